@@ -119,3 +119,16 @@ TEST_CASE("a deadline is checked again just before the call") {
     CHECK(sim.history(id) == lines{"13:00:00 missed"});
     CHECK(sim.runs.empty());
 }
+
+TEST_CASE("grace is how late a tick may be under catch_up::none") {
+    const auto [late, expected] = GENERATE(table<std::chrono::milliseconds, lines>({
+        {30s - 1ms, {"13:00:00 succeeded"}},
+        {30s, {"13:00:00 missed"}},
+    }));
+    bench sim;
+    const nf::job_id id = sim.jobs.add("0 * * * *", sim.quick(), {.grace = 30s});
+
+    sim.oversleep(1h + late);
+
+    CHECK(sim.history(id) == expected);
+}

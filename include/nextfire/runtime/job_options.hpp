@@ -14,7 +14,7 @@ namespace nextfire {
 
 /// Which of a trigger's overdue ticks still run. The rest are missed.
 enum class catch_up : std::uint8_t {
-    none,    ///< The latest, if it is under 5 minutes old.
+    none,    ///< The latest, if it is under the job's `grace` old.
     latest,  ///< The latest, however old.
     all,     ///< Each in order, at most the latest `max_catch_up`. They wait their turn and are never skipped.
 };
@@ -41,6 +41,7 @@ struct job_options {
     int max_runs = unlimited;                         ///< The job finishes after this many scheduled first attempts.
     retry_policy retry{};                             ///< Off by default.
     int history = 16;                                 ///< How many records to keep.
+    timespan grace = std::chrono::minutes{5};         ///< Under `catch_up::none`, a tick this old is missed.
 };
 
 /// One of a job's schedules, with a name and a switch of its own.

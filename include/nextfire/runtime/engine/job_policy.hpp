@@ -26,6 +26,7 @@ struct job_policy {
     std::chrono::milliseconds retry_delay{};
     double retry_factor = 1;
     int history = 0;
+    std::chrono::milliseconds grace{};
 
     explicit job_policy(const job_options& options = {})
         : concurrency{options.max_concurrent, options.when_busy, options.max_waiting},
@@ -38,7 +39,8 @@ struct job_policy {
           max_attempts{options.retry.max_attempts},
           retry_delay{options.retry.delay},
           retry_factor{options.retry.factor},
-          history{options.history} {}
+          history{options.history},
+          grace{options.grace} {}
 
     /// The pause after the `failures`th failure in a row.
     [[nodiscard]] std::chrono::milliseconds backoff(int failures) const {
@@ -71,6 +73,7 @@ inline result<void> check_policy(const job_policy& policy) {
              bound{"retry.max_attempts", policy.max_attempts, 1, "1 for no retry, or more"},
              bound{"retry.delay in ms", policy.retry_delay.count(), 0, "a span that is not negative"},
              bound{"history", policy.history, 0, "0 to keep none, or more"},
+             bound{"grace in ms", policy.grace.count(), 1, "a span of 1 ms or more, such as 5min"},
          }) {
         if (option.value < option.least) {
             return make_error("{} is {}; write {}", {option.name, option.value, option.advice});

@@ -11,9 +11,6 @@
 // The one rule for late ticks, whatever made them late: load, suspend, a step of the clock or downtime.
 namespace nextfire::detail {
 
-/// Under `catch_up::none` a tick this old is missed.
-inline constexpr std::chrono::minutes grace_period{5};
-
 /// Counting missed ticks means visiting them, so the count stops here.
 inline constexpr std::uint64_t most_missed_counted = 10'000;
 
@@ -59,7 +56,7 @@ inline instant last_given_up(const trigger_state& trigger, const job_policy& pol
     if (always_runs) {
         return not_yet;
     }
-    if (policy.catch_up == catch_up::none && latest_age >= grace_period) {
+    if (policy.catch_up == catch_up::none && latest_age >= policy.grace) {
         return latest;
     }
     instant tick = latest;
