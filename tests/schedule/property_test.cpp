@@ -5,6 +5,8 @@
 #include <set>
 #include <vector>
 
+#include <nextfire/schedule/fire_count.hpp>
+
 #include "random_schedule.hpp"
 #include "support/math.hpp"
 
@@ -95,10 +97,10 @@ fire_list place_one_by_one(const nf::cron& rule, nf::zone place, nf::dst_policy 
     return {fires.upper_bound(first), fires.upper_bound(until)};
 }
 
-nf::schedule any_schedule(random_schedules& random, nf::instant start) {
+nf::schedule any_schedule(random_schedules& random, nf::instant start, std::optional<nf::zone> usual = {}) {
     std::vector<nf::schedule> members;
     do {
-        const nf::zone place = random.zone();
+        const nf::zone place = usual && !random.one_in(4) ? *usual : random.zone();
         nf::schedule one = nf::schedule{random.any_rule()}.with_dst(random.policy());
         while (random.one_in(2)) {
             one = add_limit(random, one, place, start).when;
@@ -185,6 +187,22 @@ TEST_CASE("a union fires when any member does, once for each instant") {
         }
         REQUIRE(walk_forwards(nf::any_of({a, b, a}), start, start + days{2}) ==
                 fire_list{expected.begin(), expected.end()});
+    }
+}
+
+TEST_CASE("counting fires gives as many as visiting them") {
+    random_schedules random{9};
+    for (int round = 0; round < 1500; ++round) {
+        const nf::zone place = random.zone();
+        const nf::instant start = random.time_near_change(place);
+        const nf::schedule when = any_schedule(random, start, place);
+        const nf::instant end = start + milliseconds{random.number(0, random.one_of({9'000'000, 300'000'000}))};
+        const std::size_t visited = walk_forwards(when, start - 1ms, end).size();
+        const auto most = static_cast<std::size_t>(random.number(0, 200));
+        CAPTURE(when, start, end);
+
+        REQUIRE(nf::detail::count_fires(when, start, end, {}, UINT64_MAX) == visited);
+        REQUIRE(nf::detail::count_fires(when, start, end, {}, most) == std::min(visited, most));
     }
 }
 

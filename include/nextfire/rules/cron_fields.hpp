@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -147,7 +148,23 @@ struct cron_fields {
         return first_on<D>(day, pick(day == today, hour, first_bit<D>(hours)));
     }
 
+    /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
+    [[nodiscard]] constexpr std::int64_t matches_between(std::int64_t match, std::int64_t last) const {
+        return times_before(split_wall(last).second + 1) - times_before(split_wall(match).second);
+    }
+
 private:
+    /// How many of a day's matches come before its second `time`.
+    [[nodiscard]] constexpr int times_before(int time) const {
+        const auto below = [](std::uint64_t bits, int value) { return std::popcount(bits & (bit(value) - 1)); };
+        const int hour = time / 3600;
+        const int minute = time / 60 % 60;
+        const int whole_minutes =
+            below(hours, hour) * std::popcount(minutes) + (has_bit(hours, hour) ? below(minutes, minute) : 0);
+        const bool is_in_minute = has_bit(hours, hour) && has_bit(minutes, minute);
+        return whole_minutes * std::popcount(seconds) + (is_in_minute ? below(seconds, time % 60) : 0);
+    }
+
     /// A field that has run out carries into the one above it.
     template <direction D>
     static constexpr int carry(int found) {

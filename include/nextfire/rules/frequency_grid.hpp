@@ -56,13 +56,13 @@ public:
         return index < many_.size() ? many_[index] : -1;
     }
 
-    friend constexpr bool operator==(const time_set&, const time_set&) = default;
-
-private:
     [[nodiscard]] constexpr std::size_t count_before(int time) const {
         return partition_point(size(), [&](std::size_t i) { return (*this)[i] < time; });
     }
 
+    friend constexpr bool operator==(const time_set&, const time_set&) = default;
+
+private:
     std::vector<int> many_;
     int only_ = 0;
 };
@@ -108,6 +108,15 @@ struct frequency_grid {
             return beyond<D>;
         }
         return day * seconds_per_day + pick(day == today, later_today, times.first<D>());
+    }
+
+    /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
+    [[nodiscard]] constexpr std::int64_t matches_between(std::int64_t match, std::int64_t last) const {
+        if (is_even_grid()) {
+            return (last - match) / period() + 1;
+        }
+        return static_cast<std::int64_t>(times.count_before(split_wall(last).second + 1) -
+                                         times.count_before(split_wall(match).second));
     }
 
 private:

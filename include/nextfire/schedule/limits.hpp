@@ -11,6 +11,7 @@
 #include <nextfire/rules/frequency.hpp>
 #include <nextfire/schedule/elapsed_rule.hpp>
 #include <nextfire/schedule/range_set.hpp>
+#include <nextfire/zones/zone.hpp>
 
 namespace nextfire::detail {
 
@@ -48,6 +49,41 @@ struct limits {
     [[nodiscard]] bool has_day_rules() const { return !cron_days.empty() || !frequency_days.empty(); }
     [[nodiscard]] bool filters_wall_time() const { return !wall_spans.empty() || !hours.empty() || has_day_rules(); }
     [[nodiscard]] bool needs_zone() const { return wall_window != open_window || filters_wall_time(); }
+
+    /// The instants that the windows leave open in `place`.
+    [[nodiscard]] ms_range window_in(zone place) const {
+        const auto first_showing = [&](std::int64_t wall) { return count_of(lookup_ms(place, wall).first); };
+        ms_range open = window;
+        open.first = farther<direction::forward>(open.first, counted_after.value_or(open.first - 1) + 1);
+        if (wall_window.first != open_window.first) {
+            open.first = farther<direction::forward>(open.first, first_showing(wall_window.first));
+        }
+        if (wall_window.last != open_window.last) {
+            open.last = nearer<direction::forward>(open.last, first_showing(wall_window.last + 1) - 1);
+        }
+        return open;
+    }
+
+    /// A time up to which these remove nothing, given that they keep `fire`, and while `place` stays at `offset`.
+    [[nodiscard]] std::int64_t kept_until(std::int64_t fire, std::int64_t offset, zone place) const {
+        if (counted_after) {
+            return fire;  // The rule that fires is not the one that was written.
+        }
+        const std::int64_t wall = fire + offset;
+        std::int64_t last_wall_kept = wall_spans.free_until(wall);
+        const auto keep_to = [&](std::int64_t last) {
+            last_wall_kept = nearer<direction::forward>(last_wall_kept, last);
+        };
+        for (const ms_range& span : hours) {
+            keep_to(wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
+        }
+        if (has_day_rules()) {
+            keep_to(wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
+        }
+        const std::int64_t last_instant_kept =
+            nearer<direction::forward>(window_in(place).last, spans.free_until(fire));
+        return nearer<direction::forward>(last_instant_kept, last_wall_kept - offset);
+    }
 
     /// `wall` if it lies in every daily span; otherwise where a span that it misses next opens.
     template <direction D>

@@ -45,6 +45,15 @@ constexpr offset_span span_of(const Zone& place, std::int64_t time) {
     return {bounded(info.begin), bounded(info.end), std::chrono::seconds{info.offset}.count()};
 }
 
+/// The first second of `span` whose wall time `policy` leaves to the next span; or else the end of `span`.
+template <class Zone>
+constexpr std::int64_t end_of_plain_times(const Zone& place, const offset_span& span, dst_policy policy) {
+    if (policy.fold != in_fold::last || span.end == end_of_time) {
+        return span.end;
+    }
+    return span.end + nearer<direction::forward>(0, span_of(place, span.end).offset - span.offset);
+}
+
 /// Turns a rule's wall times into instants. This is the only place where DST is handled.
 ///
 /// Each span of constant offset owns a range of wall times. That is the range it shows, except that the policy may
@@ -111,10 +120,8 @@ private:
 
     /// The first wall time after those that `span` owns. It is exact enough to compare with `wall`.
     [[nodiscard]] constexpr std::int64_t owned_end(const offset_span& span, std::int64_t wall) const {
-        if (policy_.fold == in_fold::last && is_near(wall, span.end)) {
-            return span.end + nearer<direction::forward>(span.offset, offset_at(span.end));
-        }
-        return span.end + span.offset;
+        const bool may_yield = policy_.fold == in_fold::last && is_near(wall, span.end);
+        return (may_yield ? end_of_plain_times(zone_, span, policy_) : span.end) + span.offset;
     }
 
     [[nodiscard, gnu::cold, gnu::noinline]] constexpr std::int64_t offset_at(std::int64_t time) const {

@@ -43,6 +43,12 @@ public:
         return is_forward<D> ? ranges_[index].last + 1 : ranges_[index].first - 1;
     }
 
+    /// The last time before the next range starts. No range holds `time`.
+    [[nodiscard]] std::int64_t free_until(std::int64_t time) const {
+        const std::size_t index = count_ending_before(time);
+        return index == ranges_.size() ? beyond<direction::forward> : ranges_[index].first - 1;
+    }
+
     friend bool operator==(const range_set&, const range_set&) = default;
 
 private:

@@ -61,7 +61,7 @@ public:
           member_{counted_.is_single() ? *counted_ : one} {}
 
     [[gnu::noinline]] std::int64_t seek(std::int64_t from, std::int64_t limit) {
-        const ms_range open = window();
+        const ms_range open = limits_.window_in(zone_);
         from = farther<D>(from, is_forward<D> ? open.first : open.last);
         limit = nearer<D>(limit, is_forward<D> ? open.last : open.first);
         for (; !precedes<D>(limit, from) && steps_left_ > 0; --steps_left_) {
@@ -95,20 +95,6 @@ public:
     }
 
 private:
-    [[nodiscard]] ms_range window() const {
-        ms_range open = limits_.window;
-        open.first = farther<direction::forward>(open.first, limits_.counted_after.value_or(open.first - 1) + 1);
-        if (limits_.wall_window.first != open_window.first) {
-            open.first =
-                farther<direction::forward>(open.first, count_of(lookup_ms(zone_, limits_.wall_window.first).first));
-        }
-        if (limits_.wall_window.last != open_window.last) {
-            open.last = nearer<direction::forward>(open.last,
-                                                   count_of(lookup_ms(zone_, limits_.wall_window.last + 1).first) - 1);
-        }
-        return open;
-    }
-
     /// `fire` if the limits keep it; otherwise a later time, before which they keep nothing.
     std::int64_t first_kept(std::int64_t fire) {
         if (const std::int64_t past = limits_.spans.template pass_over<D>(fire); past != fire) {

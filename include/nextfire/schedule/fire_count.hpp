@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <nextfire/rules/match_count.hpp>
+#include <nextfire/schedule/schedule.hpp>
+#include <nextfire/schedule/search.hpp>
+
+// Counts fires without a search for each. Times are in milliseconds.
+
+namespace nextfire::detail {
+
+/// Walks the fires of one member, a stretch at a time.
+///
+/// A stretch starts at a fire, and lasts while the zone keeps its offset and the limits remove nothing. Within it the
+/// fires are just the rule's own matches, so they can be counted by arithmetic, or visited with no zone and no limits.
+class fire_cursor {
+public:
+    fire_cursor(const member& one, const search_context& context, std::int64_t first, std::int64_t last)
+        : member_{&one}, context_{one.zone_or(context.default_zone), context.anchor}, last_{last} {
+        start_stretch(first);
+    }
+
+    /// The present fire; past `last` if none is left.
+    [[nodiscard]] std::int64_t fire() const { return fire_; }
+
+    /// Moves to the next fire.
+    void advance() {
+        fire_ = visit_rule(*member_, [&](const auto& rule) { return match_after_fire(rule); });
+        if (fire_ > stretch_end_) {
+            start_stretch(stretch_end_ + 1);
+        }
+    }
+
+    /// Moves past the present stretch, and gives how many fires it had. Any count from `most` up means "enough".
+    std::int64_t take_stretch(std::int64_t most) {
+        const std::int64_t later = visit_rule(*member_, [&](const auto& rule) { return count_after_fire(rule, most); });
+        start_stretch(stretch_end_ + 1);
+        return 1 + later;
+    }
+
+private:
+    static constexpr auto forward = direction::forward;
+
+    void start_stretch(std::int64_t from) {
+        fire_ = from > last_ ? beyond<forward> : seek_member<forward>(*member_, context_, from, last_);
+        if (fire_ == beyond<forward>) {
+            return;
+        }
+        const zone place = context_.default_zone;
+        const offset_span span = span_of(place, fire_ / 1000);
+        offset_ = span.offset;
+        stretch_end_ = (std::min)(last_, repetition::bounded_ms(end_of_plain_times(place, span, member_->policy)) - 1);
+        if (const limits* limited = member_->limited) {
+            stretch_end_ = (std::min)(stretch_end_, limited->kept_until(fire_, offset_ * 1000, place));
+        }
+        stretch_end_ = (std::max)(stretch_end_, fire_);
+    }
+
+    [[nodiscard]] std::int64_t wall_at(std::int64_t time) const { return time / 1000 + offset_; }
+
+    template <wall_rule Rule>
+    [[nodiscard]] std::int64_t match_after_fire(const Rule& rule) const {
+        const std::int64_t wall = seek_wall<forward>(rule, wall_at(fire_) + 1);
+        return wall == beyond<forward> ? wall : (wall - offset_) * 1000;
+    }
+
+    [[nodiscard]] std::int64_t match_after_fire(const elapsed_rule& rule) const {
+        return rule.is_once() ? beyond<forward> : saturating_sum(fire_, rule.period);
+    }
+
+    template <wall_rule Rule>
+    [[nodiscard]] std::int64_t count_after_fire(const Rule& rule, std::int64_t most) const {
+        return count_matches(access::inside(rule), wall_at(fire_) + 1, wall_at(stretch_end_), most);
+    }
+
+    [[nodiscard]] std::int64_t count_after_fire(const elapsed_rule& rule, std::int64_t /*most*/) const {
+        return rule.is_once() ? 0 : (stretch_end_ - fire_) / rule.period;
+    }
+
+    const member* member_;
+    search_context context_;
+    std::int64_t last_;
+    std::int64_t fire_ = 0;
+    std::int64_t stretch_end_ = 0;  ///< Included.
+    std::int64_t offset_ = 0;       ///< Of the zone during the stretch, in seconds.
+};
+
+/// Members may fire together, so their counts cannot be added. Their fires are merged, until one member is left.
+inline std::int64_t count_merged(std::vector<fire_cursor>& cursors, std::int64_t most) {
+    std::int64_t count = 0;
+    for (std::int64_t counted = -1; count < most; ++count) {
+        std::int64_t earliest = beyond<direction::forward>;
+        for (fire_cursor& cursor : cursors) {
+            if (cursor.fire() == counted) {
+                cursor.advance();
+            }
+            earliest = (std::min)(earliest, cursor.fire());
+        }
+        std::erase_if(cursors, [](const fire_cursor& cursor) { return cursor.fire() == beyond<direction::forward>; });
+        if (cursors.size() < 2) {
+            break;
+        }
+        counted = earliest;
+    }
+    return count;
+}
+
+inline std::int64_t count_alone(fire_cursor cursor, std::int64_t most) {
+    std::int64_t count = 0;
+    while (count < most && cursor.fire() != beyond<direction::forward>) {
+        count += cursor.take_stretch(most - count);
+    }
+    return (std::min)(count, most);
+}
+
+/// How many fires of `when` lie from `first` to `last`, both included; `most` if there are more.
+///
+/// An interval with no origin, given none by `context`, counts from `first`, as `fires(first)` does.
+inline std::uint64_t count_fires(const schedule& when, instant first, instant last, const schedule_context& context,
+                                 std::uint64_t most) {
+    const members& all = access::inside(when);
+    const search_context search{context.default_zone, count_of(context.origin.value_or(first))};
+    const std::int64_t from = count_of((std::max)(first, first_instant));
+    const std::int64_t until = count_of((std::min)(last, last_instant));
+    const auto enough = static_cast<std::int64_t>((std::min<std::uint64_t>)(most, INT64_MAX));
+    if (all.is_single()) {
+        return static_cast<std::uint64_t>(count_alone({*all, search, from, until}, enough));
+    }
+    std::vector<fire_cursor> cursors;
+    for (const members& one : all) {
+        cursors.emplace_back(*one, search, from, until);
+    }
+    const std::int64_t merged = count_merged(cursors, enough);
+    return static_cast<std::uint64_t>(merged + (cursors.empty() ? 0 : count_alone(cursors.front(), enough - merged)));
+}
+
+}  // namespace nextfire::detail
