@@ -3,6 +3,8 @@
 // Next-fire math: rules, zones and schedules. It needs the standard library alone, starts no thread, and builds
 // with -fno-exceptions -fno-rtti. For the scheduler too, include <nextfire/nextfire.hpp>.
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <nextfire/core/instant.hpp>
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/result.hpp>

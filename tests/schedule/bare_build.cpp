@@ -1,10 +1,13 @@
 // The math as small devices and old hosts build it: no exceptions, no RTTI, and other people's macros in the way.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 // NOLINTBEGIN(bugprone-macro-parentheses, modernize-macro-to-enum)
@@ -21,6 +24,7 @@
 // NOLINTEND(bugprone-macro-parentheses, modernize-macro-to-enum)
 
 #include <nextfire/schedule.hpp>
+#include <nextfire/schedule/fire_count.hpp>
 
 namespace nf = nextfire;
 using namespace nf::literals;
@@ -39,10 +43,6 @@ static_assert(!nf::cron::parse("0 24 * * *"));
 static_assert(sizeof(nf::cron) <= 80);
 static_assert(sizeof(nf::zone) == sizeof(void*) && sizeof(nf::schedule) == sizeof(void*));
 static_assert(sizeof(nf::detail::member_with<nf::cron>) <= 104);
-
-#ifdef WITH_BAD_LITERAL
-constexpr nf::cron mistaken = "0 24 * * *"_cron;
-#endif
 
 int main() {
     const nf::result<nf::schedule> when = nf::schedule::parse("CRON_TZ=America/New_York 30 2 * * *");

@@ -35,7 +35,9 @@ public:
     constexpr piece(padded value) : number_{value.number}, style_{value.width} {}
     constexpr piece(std::integral auto number) : number_{static_cast<std::int64_t>(number)}, style_{1} {}
 
-    void append_to(std::string& out) const {
+    /// `out` is a string, or at compile time a `fixed_text`.
+    template <class Text>
+    constexpr void append_to(Text& out) const {
         if (style_ == as_text) {
             out.append(text_.data(), text_.size());
         } else if (style_ == as_quote) {
@@ -49,6 +51,13 @@ private:
     static constexpr int as_text = 0;
     static constexpr int as_quote = -1;
 
+    template <class Text>
+    constexpr void append_quote(Text& out) const {
+        out.append("'", 1);
+        out.append(text_.data(), text_.size());
+        out.append("'", 1);
+    }
+
     [[gnu::cold, gnu::noinline]] void append_quote(std::string& out) const {
         constexpr std::size_t longest = 60;
         std::size_t end = longest;
@@ -58,7 +67,8 @@ private:
         out.append("'").append(printable(slice(text_, 0, end))).append(end < text_.size() ? "...'" : "'");
     }
 
-    void append_number(std::string& out) const {
+    template <class Text>
+    constexpr void append_number(Text& out) const {
         char digits[24];  // NOLINT(modernize-avoid-c-arrays)
         std::size_t first = sizeof digits;
         auto rest = number_ < 0 ? 0 - static_cast<std::uint64_t>(number_) : static_cast<std::uint64_t>(number_);
@@ -79,7 +89,8 @@ private:
 using pieces = std::initializer_list<piece>;
 
 /// Appends `pattern` to `out`, with each `{}` replaced by the next of `values`.
-[[gnu::noinline]] inline void append(std::string& out, const char* pattern, pieces values = {}) {
+template <class Text>
+[[gnu::noinline]] constexpr void append(Text& out, const char* pattern, pieces values = {}) {
     const piece* value = values.begin();
     while (*pattern != '\0') {
         const char* end = pattern;

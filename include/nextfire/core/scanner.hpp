@@ -9,6 +9,7 @@
 
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/error.hpp>
+#include <nextfire/core/literal.hpp>
 #include <nextfire/core/text.hpp>
 
 namespace nextfire::detail {
@@ -18,16 +19,22 @@ class diagnosis {
 public:
     enum class mode {
         report,  ///< Build an `error`.
-        probe,   ///< Only note that there was a mistake.
-        literal  ///< Stop the compiler at the mistake, so that its trace shows the line with the message.
+        probe    ///< Only note that there was a mistake.
     };
 
     constexpr explicit diagnosis(std::string_view text, mode how = mode::report) : text_{text}, mode_{how} {}
 
+    /// At compile time, where there can be no `error`, writes the first mistake to `message`.
+    constexpr diagnosis(std::string_view text, literal_message& message) : text_{text}, literal_{&message} {}
+
     /// Notes a mistake at `where`, unless there was one before. Returns false, for `return mistakes.fail(...)`.
     constexpr bool fail(std::string_view where, const char* pattern, pieces values = {}) {
-        if (!std::is_constant_evaluated() || mode_ == mode::literal) {
-            this_text_is_not_valid(where, pattern, values);
+        if (!std::is_constant_evaluated()) {
+            report(where, pattern, values);
+        } else if (literal_ && !failed_) {
+            append(*literal_,
+                   where.empty() ? "at column {}: " : "at column {}, change {}: ", {position_of(where) + 1, where});
+            append(*literal_, pattern, values);
         }
         failed_ = true;
         return false;
@@ -49,21 +56,23 @@ public:
     }
 
     [[nodiscard]] constexpr bool failed() const { return failed_; }
-    [[nodiscard]] constexpr bool is_reporting() const { return mode_ == mode::report; }
     [[nodiscard]] constexpr error take() { return std::move(error_); }
 
 private:
-    [[gnu::cold, gnu::noinline]] void this_text_is_not_valid(std::string_view where, const char* pattern,
-                                                             pieces values) {
-        if (!failed_ && is_reporting()) {
-            const auto position = static_cast<std::size_t>(where.data() - text_.data());
-            error_ = error{compose(pattern, values), text_, position, where.size()};
+    [[nodiscard]] constexpr std::size_t position_of(std::string_view where) const {
+        return static_cast<std::size_t>(where.data() - text_.data());
+    }
+
+    [[gnu::cold, gnu::noinline]] void report(std::string_view where, const char* pattern, pieces values) {
+        if (!failed_ && mode_ == mode::report) {
+            error_ = error{compose(pattern, values), text_, position_of(where), where.size()};
         }
     }
 
     std::string_view text_;
     error error_;
-    mode mode_;
+    literal_message* literal_ = nullptr;
+    mode mode_ = mode::report;
     bool failed_ = false;
 };
 

@@ -2,6 +2,8 @@
 
 // nextfire on standalone Asio: a scheduler driven by an `io_context`, and jobs that are coroutines.
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <chrono>
 #include <concepts>
 #include <exception>

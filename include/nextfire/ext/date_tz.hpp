@@ -7,6 +7,8 @@
 // Link date::date-tz. Built on the system's database, date/tz ignores the rule in a zone file's footer, so it has no
 // DST after the last change that the file lists: 2037 in fat files, and years ago in slim ones.
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <date/tz.h>
 
 #include <nextfire/schedule.hpp>

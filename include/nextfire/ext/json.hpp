@@ -2,6 +2,8 @@
 
 // Workflow products' triggers, on nlohmann/json. See docs/formats.md.
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <nextfire/ext/json/parse.hpp>     // parse_json
 #include <nextfire/ext/json/status.hpp>    // Status, upcoming fires and history as JSON
 #include <nextfire/ext/json/timer.hpp>     // read_timer, start_timer

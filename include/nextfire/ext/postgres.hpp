@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <chrono>
 #include <memory>
 #include <string_view>

@@ -70,15 +70,32 @@ private:
     detail::cron_fields inside_;
 };
 
+namespace detail {
+
+struct cron_literal {
+    cron rule{blank{}};
+    literal_message mistake{};
+};
+
+consteval cron_literal read_cron_literal(std::string_view text) {
+    cron_literal read;
+    diagnosis mistakes{text, read.mistake};
+    parse_cron(trim(text), {}, mistakes, access::edit(read.rule));
+    return read;
+}
+
+}  // namespace detail
+
 inline namespace literals {
 
 /// A cron rule that is read by the compiler, so a mistake in it is a compile error: `"30 2 * * *"_cron`.
-consteval cron operator""_cron(const char* characters, std::size_t size) {
-    const std::string_view text{characters, size};
-    detail::diagnosis mistakes{text, detail::diagnosis::mode::literal};
-    cron rule{detail::blank{}};
-    detail::parse_cron(detail::trim(text), {}, mistakes, detail::access::edit(rule));
-    return rule;
+template <detail::fixed_text Text>
+consteval cron operator""_cron() {
+    constexpr detail::cron_literal read = detail::read_cron_literal(Text.view());
+    if constexpr (read.mistake.size() != 0) {
+        detail::refuse_literal<read.mistake>();
+    }
+    return read.rule;
 }
 
 }  // namespace literals

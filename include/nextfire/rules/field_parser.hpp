@@ -221,7 +221,7 @@ private:
     [[gnu::cold, gnu::noinline]] constexpr bool unexpected() {
         const std::string_view word = scanner{in_}.letters();
         const std::string_view what = word.empty() ? slice(in_.rest(), 0, 1) : word;
-        const char* fix = "write a number from {} to {}, a list (1,2), a range (1-5), a step (*/2) or *";
+        const char* fix = nullptr;
         switch (what.size() == 1 ? to_lower(what[0]) : ' ') {
             case '?':
                 fix = "it stands alone, as day of month or as weekday; write * here";
@@ -242,16 +242,12 @@ private:
                 fix = "put a space between fields, and a slash before a step, as in '*/5 * * * *'";
                 break;
             default:
-                break;
+                return mistakes_.fail(what,
+                                      "unexpected {} in the {} field; write a number from {} to {}, a list (1,2), a "
+                                      "range (1-5), a step (*/2) or *",
+                                      {quote{what}, field_.name, field_.low, field_.greatest()});
         }
-        return !std::is_constant_evaluated() && mistakes_.is_reporting()
-                   ? explain(what, fix)
-                   : mistakes_.fail(what, "this does not belong in its field");
-    }
-
-    [[gnu::cold, gnu::noinline]] bool explain(std::string_view what, const char* fix) {
-        return mistakes_.fail(what, "unexpected {} in the {} field; {}",
-                              {quote{what}, field_.name, compose(fix, {field_.low, field_.greatest()})});
+        return mistakes_.fail(what, "unexpected {} in the {} field; {}", {quote{what}, field_.name, fix});
     }
 
     const char* start_;

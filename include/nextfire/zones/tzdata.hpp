@@ -3,6 +3,8 @@
 // Builds the IANA time zone database into the program, for machines that have no zone files. Include it in any one
 // source file. A zone that the machine does have is still read from its file, which may be newer.
 
+#include <nextfire/core/require_cpp20.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <cstddef>

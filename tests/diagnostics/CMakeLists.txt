@@ -1,0 +1,10 @@
+# The two compilers word their errors differently, so each one that is installed is tried.
+find_program(NEXTFIRE_GCC NAMES g++)
+find_program(NEXTFIRE_CLANG NAMES clang++-19)
+foreach(compiler IN ITEMS GCC CLANG)
+  if(NEXTFIRE_${compiler})
+    string(TOLOWER "diagnostics_${compiler}" name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/diagnostics_test.py")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120 ENVIRONMENT "CXX=${NEXTFIRE_${compiler}}")
+  endif()
+endforeach()
