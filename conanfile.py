@@ -8,6 +8,7 @@ from conan.tools.files import copy
 # Each extension's library, and its versions.
 EXTENSIONS = {
     "asio": ("asio", "[>=1.22 <2]"),
+    "boost_asio": ("boost", "[>=1.78 <2]"),
     "date_tz": ("date", "[>=3 <4]"),
     "json": ("nlohmann_json", "[>=3.11 <4]"),
     "postgres": ("libpq", "[>=15]"),
@@ -56,7 +57,11 @@ class Nextfire(ConanFile):
         if self.settings.os in ("Linux", "FreeBSD"):
             core.system_libs = ["pthread"]
         for name, (library, _) in self._chosen_extensions().items():
-            self._add_component(name, target=f"nextfire::{name}").requires = ["core", f"{library}::{library}"]
+            component = self._add_component(name, target=f"nextfire::{name}")
+            component.requires = ["core", f"{library}::{library}"]
+            if name == "boost_asio":
+                component.requires = ["core", "boost::headers"]
+                component.defines = ["NEXTFIRE_BOOST_ASIO"]
 
     def _add_component(self, name, target):
         component = self.cpp_info.components[name]

@@ -3,7 +3,7 @@
 #include <nextfire/ext/asio.hpp>
 
 int main() {
-    asio::io_context io;
+    nextfire::asio::io_context io;
     nextfire::asio_scheduler jobs;
     const nextfire::asio_driver driver{io, jobs};
     bool has_run = false;

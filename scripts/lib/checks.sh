@@ -17,7 +17,7 @@ fail() {
 # conda_prefix PACKAGE: prints the folder of a package from conda-forge, which it installs the first time.
 conda_prefix() {
   local prefix=$cache/tools/$1
-  if [[ ! -d $prefix/bin ]]; then
+  if [[ ! -d $prefix/conda-meta ]]; then
     command -v micromamba >/dev/null || fail "This check needs micromamba, to install $1 from conda-forge."
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1" >&2 || exit
   fi

@@ -4,6 +4,10 @@
 
 #include "runtime/fixture.hpp"
 
+#if defined(NEXTFIRE_BOOST_ASIO)
+namespace asio = boost::asio;
+#endif
+
 namespace {
 
 /// A scheduler on a manual clock that an `io_context` drives.

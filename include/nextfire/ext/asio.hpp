@@ -1,6 +1,7 @@
 #pragma once
 
-// nextfire on standalone Asio: a scheduler driven by an `io_context`, and jobs that are coroutines.
+// nextfire on Asio: a scheduler driven by an `io_context`, and jobs that are coroutines.
+// It serves standalone Asio or, with NEXTFIRE_BOOST_ASIO defined, Boost.Asio.
 
 #include <nextfire/core/require_cpp20.hpp>
 
@@ -11,31 +12,12 @@
 #include <type_traits>
 #include <utility>
 
-// Asio 1.22 looks for coroutines in clang only by a macro that later versions of clang have dropped.
-#if defined(__clang__) && !defined(ASIO_HAS_CO_AWAIT)
-#if defined(ASIO_DETAIL_CONFIG_HPP)
-#error "this Asio does not see clang's coroutines: include <nextfire/ext/asio.hpp> first, or define ASIO_HAS_CO_AWAIT"
-#endif
-#define ASIO_HAS_CO_AWAIT 1
-#endif
-
-#include <asio/associated_cancellation_slot.hpp>
-#include <asio/async_result.hpp>
-#include <asio/awaitable.hpp>
-#include <asio/bind_cancellation_slot.hpp>
-#include <asio/cancellation_signal.hpp>
-#include <asio/co_spawn.hpp>
-#include <asio/executor_work_guard.hpp>
-#include <asio/io_context.hpp>
-#include <asio/post.hpp>
-#include <asio/steady_timer.hpp>
-#include <asio/strand.hpp>
-#include <asio/use_awaitable.hpp>
-
+#include <nextfire/ext/asio/library.hpp>
 #include <nextfire/nextfire.hpp>
 
 namespace nextfire {
 namespace detail {
+inline namespace NEXTFIRE_ASIO_NAMESPACE {
 
 using asio_strand = asio::strand<asio::io_context::executor_type>;
 
@@ -46,7 +28,7 @@ public:
 
     /// A handler that makes one turn of the loop, if it is still there.
     auto turn_handler() {
-        return [weak = weak_from_this()](asio::error_code cancelled = {}) {
+        return [weak = weak_from_this()](asio_error_code cancelled = {}) {
             if (const auto loop = weak.lock(); loop && !cancelled) {
                 loop->turn();
             }
@@ -84,7 +66,7 @@ struct coroutine_run {
                 std::rethrow_exception(thrown);
             }
             returned ? token.succeed() : token.fail(returned.error().message());
-        } catch (const asio::system_error& failure) {
+        } catch (const asio_system_error& failure) {
             const bool is_cancellation = was_cancelled && failure.code() == asio::error::operation_aborted;
             is_cancellation ? void(token = {}) : token.fail(failure.what());
         } catch (...) {
@@ -128,7 +110,9 @@ struct delay_initiation {
 
     template <class Handler>
     void operator()(Handler handler) const {
-        static_assert(!std::is_same_v<asio::associated_executor_t<Handler>, asio::system_executor>,
+        // The fallback is named, since Asio's own changed from system_executor to inline_executor.
+        using handler_executor = asio::associated_executor_t<Handler, asio::system_executor>;
+        static_assert(!std::is_same_v<handler_executor, asio::system_executor>,
                       "say where the handler runs: async_delay(jobs, span, asio::bind_executor(io, handler))");
         auto slot = asio::get_associated_cancellation_slot(handler);
         const auto timer = std::make_shared<job_id>();
@@ -147,7 +131,10 @@ struct delay_initiation {
     }
 };
 
+}  // namespace NEXTFIRE_ASIO_NAMESPACE
 }  // namespace detail
+
+inline namespace NEXTFIRE_ASIO_NAMESPACE {
 
 /// A scheduler that has no thread of its own: with an `asio_driver`, its jobs run on the `io_context`.
 using asio_scheduler = scheduler<std::chrono::system_clock, inline_executor>;
@@ -212,4 +199,5 @@ auto async_delay(basic_scheduler& jobs, timespan span, Token&& token = {}) {
     return asio::async_initiate<Token, void(bool)>(detail::delay_initiation{&jobs, span}, token);
 }
 
+}  // namespace NEXTFIRE_ASIO_NAMESPACE
 }  // namespace nextfire
