@@ -27,7 +27,7 @@ std::vector<std::string> read_arguments(const field& command, bool shell) {
 }
 
 json output_of(const std::string& printed, const process_observer& observer) {
-    nf::result<json> parsed = nf::parse_json(printed);
+    nf::result<json> parsed = nf::parse_json(printed, nf::json_comments::refuse);
     if (!parsed && nf::detail::trim(printed).starts_with('{')) {
         observer.log("its output is handed on as text: " + parsed.error().message());
     }

@@ -8,6 +8,16 @@
 
 namespace cli {
 
+std::string in_command_terms(std::string_view message) {
+    return nf::detail::with_advice(
+        message,
+        {{"parse_options", "pass --key TEXT, or write a number"},
+         {"pass one, such as", "pass --key TEXT"},
+         {"run_now", R"(to run a workflow at its first deployment, give it the trigger {"frequency": "once"})"},
+         {"give it a value", "pass --var NAME=VALUE, or write the value here"},
+         {"<nextfire/zones/", "install tzdata, or set TZDIR"}});
+}
+
 std::string read_json_text(const std::string& path) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened{
         path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose};

@@ -30,6 +30,9 @@ T about(std::string_view subject, nf::result<T> outcome) {
     return *std::move(outcome);
 }
 
+/// `message`, with a fix that the command's user can follow in place of one that is meant for C++.
+std::string in_command_terms(std::string_view message);
+
 /// Which of `names` the command line's `word` is, as `field::choice` finds it.
 template <class Choice>
 Choice choose(std::string_view subject, const std::string& word, const nf::detail::word_list& names) {

@@ -104,6 +104,9 @@ void deployment::announce(const deployed_workflow& deployed, const char* verb) {
     if (flow->draft || status->state == nf::job_state::paused) {
         outlook = flow->draft ? "it is a draft, and does not fire" : "it is paused";
     }
+    for (const std::string& warning : flow->saved.warnings) {
+        runs_.log.write(flow->name, "warning: " + warning);
+    }
     runs_.log.write(flow->name, compose("{}; {}", {verb, outlook}));
 }
 

@@ -171,7 +171,7 @@ int main(int argc, char** argv) {
         }
         return status;
     } catch (const nextfire::exception& mistake) {
-        std::cerr << "nextfire: " << mistake.what() << '\n';
+        std::cerr << "nextfire: " << cli::in_command_terms(mistake.what()) << '\n';
         return cli::exit_bad_input;
     } catch (const std::exception& failure) {
         std::cerr << "nextfire: " << cli::printable(failure.what()) << '\n';

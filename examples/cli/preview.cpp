@@ -1,10 +1,20 @@
 #include "preview.hpp"
 
+#include <iostream>
 #include <map>
 
 #include "workflow.hpp"
 
 namespace cli {
+namespace {
+
+void print_warnings(const nf::saved_trigger& saved) {
+    for (const std::string& warning : saved.warnings) {
+        std::cerr << "nextfire: warning: " << warning << '\n';
+    }
+}
+
+}  // namespace
 
 preview::preview(const schedule_source& source)
     : default_zone_{about("--zone", nf::zone::locate(source.zone))},
@@ -37,6 +47,7 @@ void preview::read_config(const schedule_source& source) {
         const workflow_context context{*source.config, source.variables, default_zone_,
                                        [this](const std::string& /*identity*/) { return activation_; }, format};
         for (const workflow& flow : read_workflows(document, context)) {
+            print_warnings(flow.saved);
             for (const nf::trigger& each : flow.saved.triggers) {
                 triggers_.push_back(each);
                 triggers_.back().name = compose("{}: {}", {flow.name, each.name});
@@ -50,6 +61,7 @@ void preview::read_config(const schedule_source& source) {
                                    .format = format,
                                    .zone = default_zone_};
     const nf::saved_trigger saved = about(*source.config, nf::read_trigger(document, options));
+    print_warnings(saved);
     for (const nf::trigger& each : saved.triggers) {
         triggers_.push_back(each);
         triggers_.back().enabled = each.enabled && saved.options.enabled;

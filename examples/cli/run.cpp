@@ -68,7 +68,8 @@ void publish_again(deployment& deployed, event_log& log) {
         deployed.publish();
         log.write("published");
     } catch (const nf::exception& mistake) {
-        log.write(compose("not published, so the workflows go on as they were: {}", {mistake.error().message()}));
+        log.write(compose("not published, so the workflows go on as they were: {}",
+                          {in_command_terms(mistake.error().message())}));
     }
 }
 

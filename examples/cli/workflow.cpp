@@ -90,6 +90,10 @@ private:
         if (list.missing() || list.value().empty()) {
             list.refuse(R"(at least one trigger: a schedule such as "0 9 * * *", a product's trigger, or "start")");
         }
+        std::size_t exports = 0;
+        list.for_each([&](const field& item) { exports += nf::detail::n8n::is_workflow(item) ? 1U : 0U; });
+        lists_exports_ = exports > 1;
+
         nf::detail::trigger_joiner joiner;
         list.for_each([&](const field& item) {
             if (!is_start(item)) {
@@ -98,7 +102,11 @@ private:
                 joiner.add(std::move(saved));
             }
         });
-        return joiner.take();
+        nf::saved_trigger joined = joiner.take();
+        if (lists_exports_ && joined.triggers.empty()) {
+            nf::detail::refuse_unscheduled(list);
+        }
+        return joined;
     }
 
     /// `item` with each trigger at its own activation, so that editing one node of an n8n export moves no other.
@@ -126,7 +134,11 @@ private:
 
     nf::saved_trigger read_trigger(const field& item, nf::instant activation) {
         options_.activation = activation;
-        return item.value().is_string() ? read_text(item) : nf::detail::read_one_trigger(item, options_);
+        if (item.value().is_string()) {
+            return read_text(item);
+        }
+        return nf::detail::read_with_warnings(
+            item, options_, lists_exports_ ? nf::detail::read_listed_trigger : nf::detail::read_one_trigger);
     }
 
     [[nodiscard]] nf::saved_trigger in_file_zone(nf::saved_trigger saved) const {
@@ -172,6 +184,7 @@ private:
     std::string directory_;
     nf::read_options options_;
     std::set<std::string> names_;
+    bool lists_exports_ = false;  ///< Whether the triggers being read are several of n8n's workflows.
 };
 
 std::vector<workflow> read_file(const field& file, const workflow_context& context) {

@@ -24,7 +24,7 @@ struct workflow {
     std::string name{};
     bool draft = false;         ///< If so, its triggers are switched off.
     nf::zone zone{};            ///< The file's, which its triggers have unless they name their own.
-    nf::saved_trigger saved{};  ///< With no trigger if the workflow has only Start.
+    nf::saved_trigger saved{};  ///< With no trigger if the workflow has only Start. It has their warnings.
     std::vector<any_step> steps{};
     std::string source{};  ///< Its JSON, to tell whether it has been edited.
 };

@@ -91,6 +91,49 @@ class Next(CommandTest):
         saved = '\ufeff{\r\n  "frequency": "HOURS",\r\n  "interval_hours": "2"\r\n}\r\n'.encode()
         self.assertEqual(self.instants("--config", self.write(saved)), ["2027-03-10T12:00:00Z", "2027-03-10T14:00:00Z"])
 
+    def test_a_file_may_have_comments(self):
+        saved = b'// Reports\n{"name": "flow", /* "draft": true, */ "triggers": ["@hourly"]}'
+        self.assertEqual(self.instants("--config", self.write(saved)), ["2027-03-10T11:00:00Z", "2027-03-10T12:00:00Z"])
+
+    def test_a_key_that_n8n_does_not_read_is_named_once(self):
+        trigger = {"rule": {"interval": [{"field": "hours", "minutesInterval": 30}]}}
+        for config, place in [(trigger, ""), (workflow(triggers=[trigger]), "triggers[0].")]:
+            with self.subTest(config):
+                done = self.call("next", *FROM, "--config", self.write(config))
+                self.assertTrue(done.stdout.startswith("2027-03-10T11:00:00Z"))
+                self.assertEqual(
+                    done.stderr,
+                    f"nextfire: warning: {place}rule.interval[0].minutesInterval: "
+                    "n8n does not read this key with field 'hours'\n",
+                )
+
+    def test_n8ns_list_of_workflows_may_be_a_file_or_a_workflows_triggers(self):
+        exports = [
+            {"name": name, "nodes": [{"name": "Start", "type": f"n8n-nodes-base.{node}"}]}
+            for name, node in [("Hook", "webhook"), ("Report", "scheduleTrigger")]
+        ]
+        for config, name in [(exports, "Report: Start"), (workflow(triggers=exports), "flow: Report: Start")]:
+            with self.subTest(config):
+                fires = json.loads(self.call("next", "--json", "--config", self.write(config)).stdout)
+                self.assertEqual(fires[0]["triggers"], [name])
+
+    def test_a_bare_cron_in_a_file_with_a_zone_must_name_its_own(self):
+        config = workflow(triggers=[{"cron": "0 9 * * *"}], timezone="America/New_York")
+        self.assertIn('add "timezone": "America/New_York" or', self.refusal("next", "--config", self.write(config)))
+
+    def test_a_fix_names_the_commands_options_and_no_cpp(self):
+        random_hour = {"rule": {"interval": [{"triggerAtHour": "={{ Math.floor(Math.random() * 24) }}"}]}}
+        for arguments, config, expected in [
+            (["H 9 * * *"], None, "there is none; pass --key TEXT, or write a number\n  H 9"),
+            (["@reboot"], None, 'give it the trigger {"frequency": "once"}'),
+            ([], workflow(triggers=["@reboot"]), 'give it the trigger {"frequency": "once"}'),
+            ([], {"timeframe": "day", "frequency": "{{n}}"}, "is not set; pass --var NAME=VALUE"),
+            (["--key", ""], random_hour, "none was given; pass --key TEXT"),
+        ]:
+            with self.subTest(arguments=arguments, config=config):
+                source = ["--config", self.write(config)] if config else []
+                self.assertIn(expected, self.refusal("next", *arguments, *source))
+
     def test_no_fire_is_said_so_and_is_no_error(self):
         done = self.call("next", "--json", "0 0 30 2 *")
         self.assertEqual((json.loads(done.stdout), done.stderr), ([], "nextfire: there is no later fire\n"))

@@ -27,6 +27,10 @@ class Deploying(CommandTest):
         self.assertIn("job 'draft': deployed; it is a draft", deployment.log)
         self.assertNotRegex(deployment.log, "job '(draft|manual)': tick")
 
+    def test_a_key_that_is_not_read_is_logged_at_deployment(self):
+        deployment = self.deploy(workflow(triggers=[{"rule": {"interval": [{"hoursInterval": 6}]}}]))
+        deployment.wait_for(r"job 'flow': warning: triggers\[0\].*hoursInterval: n8n does not read this key")
+
     def test_a_failure_is_logged_on_one_line_and_the_workflow_goes_on(self):
         deployment = self.deploy(workflow(command("false"), name="a\nb\x1b", triggers=[OFTEN]))
         for _ in range(2):

@@ -29,6 +29,7 @@ class Command(CommandTest):
         for printed, expected in [
             ('{"a": [1]}', {"a": [1]}),
             ("[1, 2]", {"items": [1, 2]}),
+            ("[1] // of 2", {"stdout": "[1] // of 2"}),
             ("42", {"stdout": "42"}),
             (r"caf\351", {"stdout": "caf\ufffd"}),
             ("", {"stdout": ""}),

@@ -21,10 +21,29 @@ TEST_CASE("FactoryThread: presets and cron fire on the clock, within their dates
         {R"({"preset": "every_hour", "end_date": "2027-03-10T14:00+02:00"})", "03-10T11:00 03-10T12:00"},
         {R"({"preset": "every_6_hours", "start_date": "2027-04-01T07:00", "end_date": "2027-04-01"})", "04-01T12:00 04-01T18:00"},
         {R"({"preset": "daily", "cron": "", "start_date": "", "end_date": null})", "03-11T00:00 03-12T00:00 03-13T00:00"},
+        {R"({"preset": "daily", "time": "", "day": "", "timezone": "", "max_concurrent_executions": ""})", "03-11T00:00 03-12T00:00 03-13T00:00"},
+        {R"({"preset": "Every 15 minutes"})",                            "03-10T10:15 03-10T10:30 03-10T10:45"},
+        {R"({"preset": "Every hour"})",                                  "03-10T11:00 03-10T12:00 03-10T13:00"},
+        {R"({"preset": "Monthly", "day": "2nd", "time": "6:00 AM"})",    "04-02T06:00 05-02T06:00 06-02T06:00"},
+        {R"({"preset": "Monthly", "day": "Last day"})",                  "03-31T00:00 04-30T00:00 05-31T00:00"},
+        {R"({"preset": "Custom", "cron": "0 6,14 * * *"})",              "03-10T14:00 03-11T06:00 03-11T14:00"},
     }));
     // clang-format on
     CAPTURE(text);
     CHECK(fires(text) == expected);
+}
+
+TEST_CASE("FactoryThread: a time may be on the 12-hour clock") {
+    const auto [written, plain] = GENERATE(table<std::string, std::string>({
+        {"6:00 AM", "06:00"},
+        {"6:30pm", "18:30"},
+        {"6 p.m.", "18:00"},
+        {"12:15 AM", "00:15"},
+        {"12:15 PM", "12:15"},
+        {"6:00\u202fPM", "18:00"},  // As browsers write it.
+    }));
+    const auto daily_at = [](const std::string& time) { return json{{"preset", "daily"}, {"time", time}}.dump(); };
+    CHECK(fires(daily_at(written)) == fires(daily_at(plain)));
 }
 
 TEST_CASE("FactoryThread: a bad value is named") {
@@ -34,6 +53,10 @@ TEST_CASE("FactoryThread: a bad value is named") {
         {R"({"preset": "daily", "cron": "0 9 * * *"})",          "write either 'preset' or 'cron', and not both"},
         {R"({"preset": null})",                                  "write either 'preset' or 'cron', and not both"},
         {R"({"preset": "daily", "time": "25:00"})",              "time: '25:00' is not allowed"},
+        {R"({"preset": "daily", "time": "13:00 AM"})",           "time: '13:00 AM' is not allowed"},
+        {R"({"preset": "daily", "time": "0:30 PM"})",            "time: '0:30 PM' is not allowed"},
+        {R"({"preset": "daily", "time": "6"})",                  "time: '6' is not allowed"},
+        {R"({"preset": "daily", "time": "6:00 AM EST"})",        "time: '6:00 AM EST' is not allowed"},
         {R"({"preset": "weekly", "day": 7})",                    "day: 7 is not allowed; write a weekday in the range 0-6"},
         {R"({"preset": "monthly", "day": 0})",                   "day: 0 is not allowed; write a day in the range 1-31"},
         {R"({"preset": "monthly", "day": 32})",                  "day: 32 is not allowed; write a day in the range 1-31"},
@@ -77,6 +100,13 @@ TEST_CASE("FactoryThread: missed runs never run later") {
 
     CHECK(flow.outputs.empty());
     CHECK(flow.status().counts.missed == 3);
+}
+
+TEST_CASE("FactoryThread: a tick that is 30 seconds late is missed, alone or in a list") {
+    const std::string text = GENERATE(as<std::string>{}, R"({"preset": "daily"})", R"([{"preset": "daily"}])");
+    CHECK(runs_when_late(text, 29s) == 1);
+    CHECK(runs_when_late(text, 30s) == 0);
+    CHECK(runs_when_late(text, 3min) == 0);
 }
 
 TEST_CASE("FactoryThread: a disabled trigger leaves the others, and manual runs, working") {

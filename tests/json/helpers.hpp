@@ -38,6 +38,22 @@ inline std::string refusal(std::string_view text, const nf::read_options& option
     return nf::read_trigger(text, options).error().message();
 }
 
+/// What `text` is warned of, a line for each.
+inline std::string warnings(std::string_view text, const nf::read_options& options = usual_options()) {
+    std::string lines;
+    for (const std::string& warning : saved_from(text, options).warnings) {
+        lines += (lines.empty() ? "" : "\n") + warning;
+    }
+    return lines;
+}
+
+/// The usual options, for a scheduler whose zone is `name`.
+inline nf::read_options in_zone(std::string_view name) {
+    nf::read_options options = usual_options();
+    options.zone = nf::zone::locate(name).value();
+    return options;
+}
+
 /// The first trigger's first three fires after activation, in UTC and without the year or the seconds if they are
 /// 2027 and 00: "03-10T10:10 03-10T10:15 03-10T10:20".
 inline std::string fires(std::string_view text, const nf::read_options& options = usual_options()) {
@@ -76,6 +92,15 @@ struct deployed {
     std::vector<nf::completion> unfinished;
     nf::job_id id;
 };
+
+/// How many runs there are when the scheduler first looks at the clock `late` after the first tick of `text`.
+inline std::size_t runs_when_late(std::string_view text, std::chrono::seconds late) {
+    deployed flow{text};
+    flow.jobs.on_event([](const nf::event& /*missed*/) {});
+    flow.clock.advance_to(flow.status().next_fire.value() + late);
+    flow.jobs.poll();
+    return flow.outputs.size();
+}
 
 inline auto starts_with(const std::string& beginning) {
     return Catch::Matchers::StartsWith(beginning);

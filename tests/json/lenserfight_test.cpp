@@ -22,7 +22,7 @@ TEST_CASE("LenserFight: a bad value is named") {
         {R"({"cron": "0 24 * * *"})",                              "cron: '0 24 * * *', column 3: hour 24 is outside 0-23"},
         {R"({"cron": "0 9 * * *; 0 10 * * *"})",                   "cron: '0 9 * * *; 0 10 * * *' is not allowed"},
         {R"({"cron": "0 9 * * *", "timezone": "Europe/Berlim"})",  "timezone: 'Europe/Berlim'"},
-        {R"({"cron": "0 9 * * *", "timezone": ""})",               "timezone: '' is not allowed; write a time zone"},
+        {R"({"cron": "0 9 * * *", "timezone": 2})",                "timezone: 2 is not allowed; write a time zone"},
         {R"({"cron": "0 9 * * *", "enabled": "maybe"})",           "enabled: 'maybe' is not allowed; write true or false"},
         {R"({"cron": "0 9 * * *", "max_concurrent_runs": 0})",     "max_concurrent_runs: 0 is not allowed; write a whole number in the range 1-"},
     }));

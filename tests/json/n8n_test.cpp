@@ -50,8 +50,9 @@ TEST_CASE("n8n: days, weeks and months count from the first matching time after 
         {R"({"daysInterval": 3, "triggerAtHour": 13})",  "Asia/Tokyo", "03-11T04:00 03-14T04:00 03-17T04:00"},
         {R"({"field": "weeks", "weeksInterval": 4, "triggerAtDay": [2]})",       "UTC", "03-16T00:00 04-13T00:00 05-11T00:00"},
         {R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [1, 4]})",    "UTC", "03-11T00:00 03-22T00:00 03-25T00:00"},
-        {R"({"field": "months", "monthsInterval": 3})",                          "UTC", "04-01T00:00 07-01T00:00 10-01T00:00"},
-        {R"({"field": "months", "monthsInterval": 6, "triggerAtDayOfMonth": 31})", "UTC", "03-31T00:00 2028-03-31T00:00 2029-03-31T00:00"},
+        {R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [0, 3], "triggerAtHour": 13})", "UTC",        "03-10T13:00 03-21T13:00 03-24T13:00"},
+        {R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [0, 3], "triggerAtHour": 13})", "Asia/Tokyo", "03-14T04:00 03-17T04:00 03-28T04:00"},
+        {R"({"field": "months", "monthsInterval": 5})",                          "UTC", "04-01T00:00 09-01T00:00 2028-02-01T00:00"},
     }));
     // clang-format on
     CAPTURE(rule, zone_name);
@@ -62,6 +63,79 @@ TEST_CASE("n8n: days, weeks and months count from the first matching time after 
     const nf::schedule placed = nf::read_trigger(in_export(rule, zone_name), options)->triggers.at(0).when;
     const nf::schedule open = nf::read_trigger(in_export(rule, "DEFAULT"), options)->triggers.at(0).when;
     CHECK(open.next(options.activation, {placed.own_zone().value()}) == placed.next(options.activation));
+}
+
+TEST_CASE("n8n: weeks start on Sunday, and a number of months that divides 12 counts from January") {
+    // clang-format off
+    const auto [rule, expected] = GENERATE(table<std::string, std::string>({
+        {R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [0, 3]})",       "01-03T00:00 01-06T00:00 01-17T00:00"},
+        {R"({"field": "weeks", "weeksInterval": 3, "triggerAtDay": [6, 0], "triggerAtHour": 18})", "01-02T18:00 01-17T18:00 01-23T18:00"},
+        {R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [], "triggerAtHour": 18})",     "01-02T18:00 01-10T18:00 01-11T18:00"},
+        {R"({"field": "months", "monthsInterval": 2})",                             "03-01T00:00 05-01T00:00 07-01T00:00"},
+        {R"({"field": "months", "monthsInterval": 3})",                             "04-01T00:00 07-01T00:00 10-01T00:00"},
+        {R"({"field": "months", "monthsInterval": 3, "triggerAtDayOfMonth": 31})",  "01-31T00:00 07-31T00:00 10-31T00:00"},
+        {R"({"field": "months", "monthsInterval": 12})",                            "2028-01-01T00:00 2029-01-01T00:00 2030-01-01T00:00"},
+    }));
+    // clang-format on
+    CAPTURE(rule);
+    CHECK(fires(with_rules(rule), {.activation = at("2027-01-02T12:00Z")}) == expected);
+}
+
+TEST_CASE("n8n: a week in which the clocks change is counted like any other") {
+    // New York's clocks went forward on Sunday 03-14, and back on Sunday 11-07.
+    const auto [activated, expected] = GENERATE(table<std::string, std::string>({
+        {"2027-03-17T00:29-04:00", "03-17T04:30 03-28T04:30 03-31T04:30"},
+        {"2027-03-17T00:31-04:00", "03-21T04:30 03-24T04:30 04-04T04:30"},
+        {"2027-11-10T00:29-05:00", "11-10T05:30 11-21T05:30 11-24T05:30"},
+        {"2027-11-10T00:31-05:00", "11-14T05:30 11-17T05:30 11-28T05:30"},
+    }));
+    const std::string rule = R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [0, 3], "triggerAtMinute": 30})";
+    CHECK(fires(in_export(rule, "America/New_York"), {.activation = at(activated)}) == expected);
+}
+
+TEST_CASE("n8n: under any other number of months, one that lacks the day gives way to the next") {
+    const auto [count, day, expected] = GENERATE(table<int, int, std::string>({
+        {5, 31, "03-31T00:00 08-31T00:00 2028-01-31T00:00"},
+        {8, 31, "03-31T00:00 12-31T00:00 2028-08-31T00:00"},
+        {11, 30, "03-30T00:00 2028-03-30T00:00 2029-03-30T00:00"},
+        {11, 29, "03-29T00:00 2028-02-29T00:00 2029-01-29T00:00"},
+        {23, 29, "03-29T00:00 2029-03-29T00:00 2031-03-29T00:00"},
+        {99'997, 31, "03-31T00:00"},
+    }));
+    const json rule{{"field", "months"}, {"monthsInterval", count}, {"triggerAtDayOfMonth", day}};
+    CHECK(fires(with_rules(rule.dump())) == expected);
+}
+
+TEST_CASE("n8n: an expression is in the dialect of the npm package cron") {
+    // clang-format off
+    const auto [expression, expected] = GENERATE(table<std::string, std::string>({
+        {"0 9 1-31 * 1",       "01-04T09:00 01-11T09:00 01-18T09:00"},  // A field with all its values restricts nothing.
+        {"0 9 1-15,16-31 * 1", "01-04T09:00 01-11T09:00 01-18T09:00"},
+        {"0 9 5 * 1-7",        "01-05T09:00 02-05T09:00 03-05T09:00"},
+        {"0 9 */2 * 1",        "01-03T09:00 01-04T09:00 01-05T09:00"},  // One that starts with a star can restrict.
+        {"0 9 4 * */3",        "01-03T09:00 01-04T09:00 01-06T09:00"},
+        {"0 9 * * 1/2",        "01-03T09:00 01-04T09:00 01-06T09:00"},  // Weekdays run to 7.
+        {"0 0 9 * * Fri/2",    "01-03T09:00 01-08T09:00 01-10T09:00"},
+        {"*/90 * * * *",       "01-02T13:00 01-02T14:00 01-02T15:00"},
+        {"0 */120 * * * *",    "01-02T13:00 01-02T14:00 01-02T15:00"},
+        {"0 6/48 * * *",       "01-03T06:00 01-04T06:00 01-05T06:00"},
+        {"@weekdays",          "01-04T00:00 01-05T00:00 01-06T00:00"},
+        {"@Weekends",          "01-03T00:00 01-09T00:00 01-10T00:00"},
+        {"@minutely",          "01-02T12:01 01-02T12:02 01-02T12:03"},
+        {"@secondly",          "01-02T12:00:01 01-02T12:00:02 01-02T12:00:03"},
+        {"0 9 L * ?",          "01-31T09:00 02-28T09:00 03-31T09:00"},  // More than n8n reads.
+        {"0\u00a09 */2 * 1",   "01-03T09:00 01-04T09:00 01-05T09:00"},
+    }));
+    // clang-format on
+    CAPTURE(expression);
+    const json rule{{"field", "cronExpression"}, {"expression", expression}};
+    CHECK(fires(with_rules(rule.dump()), {.activation = at("2027-01-02T12:00Z")}) == expected);
+}
+
+TEST_CASE("n8n: a step that is larger than its field gets a warning, whose advice works") {
+    const std::string warning = warnings(with_rules(R"({"field": "cronExpression", "expression": "0 */120 * * * *"})"));
+    REQUIRE_THAT(warning, starts_with("rule.interval[0].expression: a step of 120 is larger than the minute field"));
+    CHECK(fires(with_rules(warning.substr(warning.find('{')))) == "03-10T12:00 03-10T14:00 03-10T16:00");
 }
 
 TEST_CASE("n8n: a first fire that a gap pushes past midnight still counts from its own day") {
@@ -149,6 +223,31 @@ TEST_CASE("n8n: an export gives a trigger for each Schedule Trigger node, and a 
     CHECK_FALSE(saved.triggers[1].enabled);
     CHECK_THAT(refusal(R"({"nodes": [{"type": "n8n-nodes-base.gmail"}]})"),
                starts_with("nodes: there is no Schedule Trigger"));
+}
+
+TEST_CASE("n8n: a tick waits for the last run to end") {
+    deployed flow{with_rules(R"({"field": "hours"})")};
+    flow.stays_busy = true;
+    flow.jobs.run_until(activation() + 3h);
+
+    CHECK(flow.status().waiting == 2);
+    CHECK(flow.status().counts.skipped == 0);
+    flow.jobs.stop();
+}
+
+TEST_CASE("n8n: misfirePolicy and its grace period decide on a late tick") {
+    const auto [settings, late, runs] = GENERATE(table<std::string, std::chrono::seconds, std::size_t>({
+        {R"({})", 59s, 1},
+        {R"({})", 60s, 0},
+        {R"({"misfirePolicy": "skip", "misfireGraceSeconds": 0})", 60s, 0},
+        {R"({"misfireGraceSeconds": 600})", 599s, 1},
+        {R"({"misfireGraceSeconds": 10})", 10s, 0},
+        {R"({"misfirePolicy": "coalesce"})", 80h, 1},
+        {R"({"misfirePolicy": "coalesce_owner"})", 80h, 1},
+    }));
+    CAPTURE(settings, late.count());
+    const json node{{"type", "n8n-nodes-base.scheduleTrigger"}, {"parameters", json::parse(settings)}};
+    CHECK(runs_when_late(json{{"nodes", {node}}}.dump(), late) == runs);
 }
 
 TEST_CASE("n8n: nodes that fall due together each get their run") {

@@ -19,8 +19,6 @@ TEST_CASE("OpenCompany: each frequency fires on the clock, and describes itself"
                                                                 "Monthly on day L at 18:00",   "03-31T18:00 04-30T18:00 05-31T18:00"},
         {R"({"frequency": "weeks", "timezone": "Europe/Berlin"})",
                                                                 "Weekly on Monday at 09:00",   "03-15T08:00 03-22T08:00 03-29T07:00"},
-        {R"({"frequency": "days", "interval": 0, "weekday": 9})",  // Keys of other frequencies are not looked at.
-                                                                "Daily at 09:00",              "03-11T09:00 03-12T09:00 03-13T09:00"},
     }));
     // clang-format on
     CAPTURE(text);

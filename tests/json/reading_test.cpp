@@ -15,6 +15,10 @@ TEST_CASE("formats are told apart by their keys") {
         {R"({"cron": "0 9 * * *", "name": "Mornings", "max_concurrent_runs": 2})", lenserfight},
         {R"({"cron": "0 9 * * *", "name": "Mornings"})", factorythread},
         {R"({"cron": "0 9 * * *", "end_date": "2028-01-01"})", factorythread},
+        {R"({"cron": "0 9 * * *", "end_date": "2028-01-01", "timezone": "UTC"})", lenserfight},
+        {R"({"cron": "0 9 * * *", "max_concurrent_executions": 1, "timezone": "UTC"})", factorythread},
+        {R"({"triggerTimes": {"item": [{}]}})", n8n},
+        {R"({"interval": 5, "unit": "minutes"})", n8n},
     }));
     CAPTURE(text);
     CHECK(saved_from(text).sources.at(0).format == expected);
@@ -41,6 +45,7 @@ TEST_CASE("how a file was saved, or a value was spelt, changes no fire") {
     const std::string text = GENERATE(
         as<std::string>{}, "\xEF\xBB\xBF{\"frequency\": \"weeks\", \"weekday\": 5, \"timezone\": \"Asia/Tokyo\"}",
         "{\r\n\t\"frequency\": \"weeks\",\r\n\t\"weekday\": 5,\r\n\t\"timezone\": \"Asia/Tokyo\"\r\n}\r\n",
+        "// Fridays\r\n{\"preset\": \"weekly\", /* was 4 */ \"day\": 5, \"url\": \"http://a/*\"} // The end",
         R"({"frequency": "WEEKS", "weekday": "5", "timezone": "asia/TOKYO"})",
         R"({"frequency": " Weeks ", "weekday": 5.0, "weekly_time": "9:00:00", "timezone": " Asia/Tokyo "})",
         R"({"frequency": "weeks", "weekday": "FRI", "weekly_time": null, "timezone": "Asia/Tokyo"})",
@@ -85,7 +90,7 @@ TEST_CASE("a document that is no trigger says what it lacks") {
         {R"({"rule": "daily"})",  "rule: 'daily' is not allowed; write an object"},
         {R"({"interval": [{}]})", "interval: this belongs inside 'rule'"},
         {R"({"type": "n8n-nodes-base.scheduleTrigger", "parameters": {"interval": [{}]}})", "parameters.interval: this belongs inside 'rule'"},
-        {R"({"cron": "0 9 * * *", "end_date": "2028-01-01", "timezone": "UTC"})", "'end_date' is FactoryThread's key and 'timezone' is LenserFight's"},
+        {R"({"cron": "0 9 * * *", "max_concurrent_runs": 1, "max_concurrent_executions": 1})", "'max_concurrent_executions' is FactoryThread's key and 'max_concurrent_runs' is LenserFight's"},
     }));
     // clang-format on
     CHECK_THAT(refusal(text), starts_with(expected));
@@ -96,7 +101,10 @@ TEST_CASE("broken JSON names the place") {
     const auto [text, expected] = GENERATE(table<std::string, std::string>({
         {"",                                "line 1, column 1: not valid JSON: the text is empty"},
         {"{\r\n  \"cron\": \"x\",\r\n}",    "line 3, column 1: not valid JSON: remove the comma before this bracket"},
-        {"{\n  // daily\n}",                "line 2, column 3: not valid JSON: remove the comment"},
+        {"{\n  # daily\n}",                 "line 2, column 3: not valid JSON: start a comment with //"},
+        {"[1, // one\n]",                   "line 2, column 1: not valid JSON: remove the comma before this bracket"},
+        {"{} /* daily",                     "line 1, column 12: not valid JSON: invalid comment; missing closing '*/'"},
+        {"{\n\u00a0\u00a0\"cron\": 1}",       "line 2, column 1: not valid JSON: this is a no-break space (U+00A0); replace each with a plain space"},
         {"{\"\u00e9t\u00e9\": 'x'}",        "line 1, column 9: not valid JSON: write text in straight double quotes (\")"},
         {"\xEF\xBB\xBF{'a'}",               "line 1, column 2: not valid JSON: write text in straight double quotes (\")"},
         {"{\"a\": 1",                       "line 1, column 8: not valid JSON: unexpected end of input; expected '}'"},
@@ -110,6 +118,28 @@ TEST_CASE("broken JSON names the place") {
     }));
     // clang-format on
     CHECK(refusal(text) == expected);
+}
+
+TEST_CASE("comments can be refused, for JSON that a program wrote") {
+    CHECK(nf::parse_json("[1] // one", nf::json_comments::refuse).error().message() ==
+          "line 1, column 5: not valid JSON: remove the comment");
+}
+
+TEST_CASE("the fix for a cron expression is one that a JSON file can follow") {
+    // clang-format off
+    const auto [expression, fix] = GENERATE(table<std::string, std::string>({
+        {"*/120 * * * *",         R"(or for an interval a trigger such as {"rule": {"interval": [{"field": "minutes", "minutesInterval": 90}]}})"},
+        {"every 5 minutes",       R"("minutesInterval": 90}]}})"},
+        {"@every 5m",             R"("minutesInterval": 90}]}})"},
+        {"rate(5 minutes)",       R"("minutesInterval": 90}]}})"},
+        {"TZ=Asia/Tokyo @daily",  "write only the fields here, and any zone under 'timezone'"},
+        {"0 9 * * * Asia/Tokyo",  "write only the fields here, and any zone under 'timezone'"},
+        {"@reboot",               R"(make the trigger {"frequency": "once"})"},
+        {"H 9 * * *",             "there is none; write a number"},
+        {"0 0 12 ? * 2",          "write 5 fields (minute hour day month weekday), with weekdays by name"},
+    }));
+    // clang-format on
+    CHECK_THAT(refusal(json{{"name", "a"}, {"cron", expression}}.dump(), {}), Catch::Matchers::EndsWith(fix));
 }
 
 TEST_CASE("JSON may nest 128 deep and be 16 MiB long, and no more") {
@@ -143,6 +173,10 @@ TEST_CASE("a list of triggers is one job, in which each keeps its own name, swit
     REQUIRE(flow.outputs.size() == 2);
     CHECK(flow.outputs[0] == json{{"scheduled_at", "2027-03-10T11:00:00Z"}, {"timezone", "UTC"}});
     CHECK(flow.outputs[1]["trigger"] == "A");
+}
+
+TEST_CASE("a list of triggers has the longest grace of any") {
+    CHECK(saved_from(R"([{"preset": "daily"}, {"rule": {}}, {"preset": "weekly"}])").options.grace == 60s);
 }
 
 TEST_CASE("at equal limits a list of triggers waits if one of them does, whatever their order") {

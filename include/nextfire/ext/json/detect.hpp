@@ -13,32 +13,31 @@
 // Tells the five formats apart by their keys.
 namespace nextfire::detail {
 
-/// The first of `keys` that `object` has; empty if it has none.
-inline std::string_view first_present(const field& object, const word_list& keys) {
-    const auto found = std::ranges::find_if(keys, [&](std::string_view key) { return object.has(key); });
-    return found == keys.end() ? std::string_view{} : *found;
+inline bool has_any(const field& object, const word_list& keys) {
+    return std::ranges::any_of(keys, [&](std::string_view key) { return object.has(key); });
 }
 
-/// Two formats have `cron`. With keys of both it is LenserFight's if that reading drops no more than a label, such as
-/// `name`. Otherwise it is refused, since either reading would drop a zone, a date or a limit unseen.
+/// Two formats have `cron`. Each has its own key for a limit. Failing that, `timezone` is LenserFight's habit, and a
+/// name, a time or a date is FactoryThread's.
 inline trigger_format format_with_cron(const field& object) {
-    const std::string_view lenser_key = first_present(object, {"timezone", "max_concurrent_runs"});
-    if (lenser_key.empty() && !first_present(object, factorythread::own_keys()).empty()) {
+    if (object.has("max_concurrent_runs") && object.has("max_concurrent_executions")) {
+        object.fail(
+            "'max_concurrent_executions' is FactoryThread's key and 'max_concurrent_runs' is LenserFight's; remove "
+            "one");
+    }
+    object.refuse_misspelt_keys({"max_concurrent_runs", "max_concurrent_executions"});
+    if (object.has("max_concurrent_executions")) {
         return trigger_format::factorythread;
     }
-    const word_list limits{"start_date", "end_date", "max_concurrent_executions"};
-    if (const std::string_view factory_key = first_present(object, limits); !factory_key.empty()) {
-        object.fail("{} is FactoryThread's key and {} is LenserFight's; remove one, or name the format",
-                    {quote{factory_key}, quote{lenser_key}});
-    }
-    object.refuse_misspelt_keys(limits);
-    return trigger_format::lenserfight;
+    const bool is_factorythread = !has_any(object, {"timezone", "max_concurrent_runs"}) &&
+                                  has_any(object, {"name", "day", "time", "start_date", "end_date"});
+    return is_factorythread ? trigger_format::factorythread : trigger_format::lenserfight;
 }
 
-/// OpenCompany shares two keys: `frequency` is a count or a template in Flowdrop, and `interval` a list in n8n.
+/// OpenCompany shares two keys: `frequency` is a count or a template in Flowdrop, and n8n has an `interval`.
 inline trigger_format format_with_opencompany_key(const field& object) {
     const field frequency = object["frequency"];
-    if (frequency.missing() && object["interval"].value().is_structured()) {
+    if (frequency.missing() && n8n::kind_by_keys(object)) {
         return trigger_format::n8n;
     }
     const bool is_count = frequency.value().is_number() || is_digit(scanner{frequency.word()}.peek());
@@ -47,14 +46,13 @@ inline trigger_format format_with_opencompany_key(const field& object) {
 
 /// The format whose keys `object` has, if any. The keys that only one format could have are tried first.
 inline std::optional<trigger_format> recognise(const field& object) {
-    const auto has_any = [&](const word_list& keys) { return !first_present(object, keys).empty(); };
     word_list opencompany_keys = opencompany::keys();
     std::erase(opencompany_keys, "timezone");
 
     if (object.has("nodeType")) {
         return trigger_format::lenserfight;
     }
-    if (has_any({"nodes", "rule"}) || (object.has("type") && object["type"].is(n8n::node_type))) {
+    if (has_any(object, {"nodes", "rule", "triggerTimes"}) || (object.has("type") && n8n::kind_by_type(object))) {
         return trigger_format::n8n;
     }
     if (object.has("preset")) {
@@ -66,25 +64,38 @@ inline std::optional<trigger_format> recognise(const field& object) {
     if (object.has("cron")) {
         return format_with_cron(object);
     }
-    if (has_any(opencompany_keys)) {
+    if (has_any(object, opencompany_keys)) {
         return format_with_opencompany_key(object);
     }
-    if (object.has("parameters") && object["parameters"].has("rule")) {
+    if (object.has("parameters") && n8n::kind_by_keys(object["parameters"])) {
         return trigger_format::n8n;
     }
-    if (has_any({"config", "max_concurrent_runs"})) {
+    if (has_any(object, {"config", "max_concurrent_runs"})) {
         return trigger_format::lenserfight;
     }
     return std::nullopt;
 }
 
+/// Refuses a `cron` that is LenserFight's only for want of other keys, if FactoryThread would put it in another zone.
+inline void refuse_cron_in_doubtful_zone(const field& object, const trigger_scope& outer) {
+    const bool is_guess = object.has("cron") && !has_any(object, {"nodeType", "max_concurrent_runs"});
+    if (is_guess && outer.inside(object).has_rival_default_zones()) {
+        const std::string_view name = outer.options().zone.name();
+        object.fail(R"(this 'cron' could be in UTC, as LenserFight has it, or in {}; add "timezone": "{}" or "UTC")",
+                    {name, name});
+    }
+}
+
 /// As `recognise`, but an object in no format is an error, which points at a misspelt key if there is one.
-inline trigger_format format_of(const field& object) {
+inline trigger_format format_of(const field& object, const trigger_scope& outer) {
     if (const std::optional<trigger_format> format = recognise(object)) {
+        if (format == trigger_format::lenserfight) {
+            refuse_cron_in_doubtful_zone(object, outer);
+        }
         return *format;
     }
-    for (const word_list& keys :
-         {opencompany::keys(), flowdrop::keys(), factorythread::keys(), n8n::keys(), lenserfight::node_keys()}) {
+    for (const word_list& keys : {opencompany::keys(), flowdrop::keys(), factorythread::keys(), n8n::keys(),
+                                  lenserfight::node_keys(), shared_keys()}) {
         object.refuse_misspelt_keys(keys);
     }
     if (object.has("parameters")) {
@@ -92,7 +103,7 @@ inline trigger_format format_of(const field& object) {
     }
     object.fail(
         "this is not a trigger in a known format; it needs 'frequency' (OpenCompany), 'timeframe' (Flowdrop), 'rule' "
-        "or 'nodes' (n8n), 'cron' (LenserFight), or 'preset' or 'cron' (FactoryThread); add one, or name the format");
+        "or 'nodes' (n8n), 'cron' (LenserFight), or 'preset' or 'cron' (FactoryThread); add one");
 }
 
 }  // namespace nextfire::detail

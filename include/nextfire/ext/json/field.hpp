@@ -18,12 +18,26 @@
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
+#include <nextfire/ext/json/advice.hpp>
+#include <nextfire/ext/json/odd_spaces.hpp>
 #include <nextfire/ext/json/parse.hpp>
 
 namespace nextfire::detail {
 
 /// Keys, or the words that a value may be.
 using word_list = std::vector<std::string_view>;
+
+inline bool contains(const word_list& words, std::string_view word) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+/// `name` in lower case, with no `_`, `-` or space: what "Every 15 minutes" and "every_15_minutes" have in common.
+inline std::string bare_name(std::string_view name) {
+    std::string letters = plain_spaces(name);
+    std::erase_if(letters, [](char c) { return c == '_' || c == '-' || is_space(c); });
+    std::ranges::transform(letters, letters.begin(), to_lower);
+    return letters;
+}
 
 /// "a, b or c".
 inline std::string list_words(const word_list& words) {
@@ -39,20 +53,15 @@ inline std::string list_words(const word_list& words) {
 ///
 /// A match is an error, so this is stricter than `nearest_name`, which takes "timestamp" for "timeframe".
 inline std::string_view intended_key(std::string_view key, const word_list& known) {
-    if (std::ranges::find(known, key) != known.end()) {
+    if (contains(known, key)) {
         return {};
     }
-    const auto without_joints = [](std::string_view name) {
-        std::string letters{name};
-        std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
-        return letters;
-    };
-    const std::string word = without_joints(key);
+    const std::string word = bare_name(key);
     name_guesser guesser{word};
     guesser.improves(word + "???");  // Three edits away, so that only two or fewer can improve on it.
     std::string_view nearest;
     for (const std::string_view name : known) {
-        const std::string letters = without_joints(name);
+        const std::string letters = bare_name(name);
         const bool is_near_in_length = letters.size() + 2 >= word.size() && word.size() + 2 >= letters.size();
         nearest = is_near_in_length && guesser.improves(letters) ? name : nearest;
     }
@@ -72,6 +81,9 @@ public:
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] bool missing() const { return value_->is_null(); }
     [[nodiscard]] bool has(std::string_view key) const { return value_->is_object() && value_->contains(key); }
+
+    /// Whether the value is missing, or is text that a form left empty.
+    [[nodiscard]] bool blank() const { return missing() || (value_->is_string() && word().empty()); }
 
     /// The member `key` of an object. A missing object has only missing members.
     field operator[](std::string_view key) const {
@@ -100,10 +112,13 @@ public:
         return resolved;
     }
 
-    /// Throws an error about this place.
-    [[noreturn]] void fail(const char* pattern, pieces values = {}) const {
-        raise(path_.empty() ? "{}{}" : "{}: {}", {path_, compose(pattern, values)});
+    /// A message about this place, with its path before it.
+    [[nodiscard]] std::string remark(const char* pattern, pieces values = {}) const {
+        return compose(path_.empty() ? "{}{}" : "{}: {}", {path_, compose(pattern, values)});
     }
+
+    /// Throws an error about this place.
+    [[noreturn]] void fail(const char* pattern, pieces values = {}) const { raise(error{remark(pattern, values)}); }
 
     /// Throws an error that asks for `allowed` in place of this value.
     [[noreturn]] void refuse(std::string_view allowed) const {
@@ -113,16 +128,17 @@ public:
         fail("{} is not allowed; write {}", {shown(), allowed});
     }
 
-    /// The value of `parsed`, which was made from this field's text.
+    /// The value of `parsed`, which was made from this field's text. `fixes` replace those that would not work here.
     template <class T>
-    T accept(result<T> parsed) const {
-        if (!parsed && parsed.error().has_position()) {
-            fail("{}, column {}: {}", {shown(), parsed.error().column(), parsed.error().message()});
+    T accept(result<T> parsed, std::initializer_list<advice> fixes = {}) const {
+        if (parsed) {
+            return *std::move(parsed);
         }
-        if (!parsed) {
-            fail("{}", {parsed.error().message()});
+        const std::string message = with_advice(parsed.error().message(), fixes);
+        if (parsed.error().has_position()) {
+            fail("{}, column {}: {}", {shown(), parsed.error().column(), message});
         }
-        return *std::move(parsed);
+        fail("{}", {message});
     }
 
     /// Refuses a value that is there and is no object.
@@ -146,7 +162,7 @@ public:
     void refuse_other_keys(const word_list& known) const {
         refuse_misspelt_keys(known);
         for (const auto& member : value_->items()) {
-            if (std::ranges::find(known, member.key()) == known.end()) {
+            if (!contains(known, member.key())) {
                 (*this)[member.key()].fail("unknown key; write {}", {list_words(known)});
             }
         }
@@ -199,18 +215,25 @@ public:
         return bit == 1 || is("true");
     }
 
-    /// Which of `names` the value is, in any letter case, as the enumerator or the index at that place.
+    /// Which of `names` the value is, if any, as the enumerator or the index at that place. See `bare_name`.
+    template <class Choice = std::size_t>
+    [[nodiscard]] std::optional<Choice> find_choice(const word_list& names) const {
+        const auto found = std::ranges::find(names, bare_name(word()), bare_name);
+        return found == names.end() ? std::nullopt : std::optional{static_cast<Choice>(found - names.begin())};
+    }
+
+    /// The same, for a value that must be one of them.
     template <class Choice = std::size_t>
     [[nodiscard]] Choice choice(const word_list& names, std::optional<Choice> fallback = {}) const {
         if (missing() && fallback) {
             return *fallback;
         }
-        const auto found = std::ranges::find_if(names, [&](std::string_view name) { return is(name); });
-        if (found == names.end()) {
+        const std::optional<Choice> found = find_choice<Choice>(names);
+        if (!found) {
             const std::string_view nearest = nearest_name(word(), names);
             refuse(list_words(names) + (nearest.empty() ? "" : compose(" (did you mean {}?)", {quote{nearest}})));
         }
-        return static_cast<Choice>(found - names.begin());
+        return *found;
     }
 
 private:

@@ -3,6 +3,8 @@
 #include <array>
 #include <chrono>
 
+#include <nextfire/ext/json/scope.hpp>
+#include <nextfire/ext/json/unread_keys.hpp>
 #include <nextfire/ext/json/values.hpp>
 #include <nextfire/runtime/run.hpp>
 
@@ -13,18 +15,20 @@ inline word_list keys() {
     return {"timeframe", "frequency"};
 }
 
-inline saved_trigger read(const field& config, const read_options& options) {
+inline saved_trigger read(const field& config, const trigger_scope& outer) {
     using namespace std::chrono;
     constexpr std::array<minutes, 5> lengths{minutes{1}, hours{1}, days{1}, weeks{1}, days{30}};
     constexpr days longest_period{36'500};
 
     config.refuse_misspelt_keys(keys());
+    const trigger_scope scope = outer.inside(config);
+    const read_options& options = scope.options();
+    check_unread_keys(config, {"Flowdrop", keys()}, scope);
     const field timeframe = with_variables(config["timeframe"], options);
     const minutes unit = lengths[timeframe.choice({"minute", "hour", "day", "week", "month"})];
     const minutes period =
         unit * with_variables(config["frequency"], options).integer(1, static_cast<int>(longest_period / unit));
-    return single_trigger(interval(period, saturating_add(options.activation, period)),
-                          {.format = trigger_format::flowdrop});
+    return scope.trigger(each_period_after(options.activation, period), {.format = trigger_format::flowdrop});
 }
 
 inline nlohmann::json output(const run& fired) {

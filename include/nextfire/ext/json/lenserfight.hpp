@@ -1,5 +1,9 @@
 #pragma once
 
+#include <utility>
+
+#include <nextfire/ext/json/scope.hpp>
+#include <nextfire/ext/json/unread_keys.hpp>
 #include <nextfire/ext/json/values.hpp>
 #include <nextfire/runtime/run.hpp>
 
@@ -7,33 +11,39 @@
 namespace nextfire::detail::lenserfight {
 
 inline word_list keys() {
-    return {"cron", "timezone", "enabled", "max_concurrent_runs"};
+    return {"cron", "max_concurrent_runs"};
 }
 
 inline word_list node_keys() {
     return {"nodeType", "config"};
 }
 
-inline saved_trigger read_config(const field& config, const read_options& options) {
+/// `scope` is that within `config`.
+inline saved_trigger read_config(const field& config, const trigger_scope& scope) {
     config.refuse_misspelt_keys(keys());
-    limit_cron_fields(config["cron"], 5, "5 fields (minute hour day month weekday), with no seconds");
-    const schedule when = read_cron(config["cron"], dialect::posix, options);
-    const zone where = read_zone(config["timezone"]).value_or(zone::utc());
-    saved_trigger saved = single_trigger(when, {.format = trigger_format::lenserfight, .zone = where});
-    saved.options = {.enabled = config["enabled"].boolean(true),
+    if (cron_words(config["cron"].word()).size() > 5) {  // The parser would offer another dialect.
+        config["cron"].refuse("5 fields (minute hour day month weekday), with no seconds");
+    }
+    const schedule when = read_cron(config["cron"], dialect::posix, scope.options());
+    check_unread_keys(config, {"a trigger with 'cron'", {"cron"}}, scope);
+    scope.warn_of_utc(config);
+    saved_trigger saved = scope.utc_by_default().trigger(when, {.format = trigger_format::lenserfight});
+    // Here the switch pauses the whole job, so that `resume` starts it.
+    saved.options = {.enabled = std::exchange(saved.triggers.front().enabled, true),
                      .max_concurrent = config["max_concurrent_runs"].integer(1, 1'000'000, 1),
                      .when_busy = when_busy::skip,
                      .catch_up = catch_up::latest};
     return saved;
 }
 
-inline saved_trigger read(const field& node, const read_options& options) {
+inline saved_trigger read(const field& node, const trigger_scope& outer) {
     node.refuse_misspelt_keys(node_keys());
-    if (!node["nodeType"].missing() && !node["nodeType"].is("schedule_trigger")) {
+    if (!node["nodeType"].missing() && !node["nodeType"].find_choice({"schedule_trigger"})) {
         node["nodeType"].refuse("schedule_trigger");
     }
+    const trigger_scope scope = outer.inside(node);
     const bool is_bare = node.has("cron") || (!node.has("nodeType") && !node.has("config"));
-    return read_config(is_bare ? node : node["config"], options);
+    return is_bare ? read_config(node, scope) : read_config(node["config"], scope.inside(node["config"]));
 }
 
 inline nlohmann::json output(const run& fired, const zone& where) {

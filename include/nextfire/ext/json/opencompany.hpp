@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <nextfire/ext/json/scope.hpp>
+#include <nextfire/ext/json/unread_keys.hpp>
 #include <nextfire/ext/json/values.hpp>
 #include <nextfire/runtime/run.hpp>
 
@@ -42,31 +44,39 @@ struct plan {
     schedule when;
     std::string description;
     std::chrono::seconds period;
+    word_list keys{};  ///< Those that it was read from.
 };
 
 inline plan read_interval(const field& config, const interval_key& key) {
     const int count = config[key.name].integer(key.low, key.high, key.fallback);
-    return {frequency_rule("every {} {}", {count, key.unit}), compose("Every {} {}", {count, key.unit}),
-            count * key.unit_length};
+    return {checked_rule("every {} {}", {count, key.unit}),
+            compose("Every {} {}", {count, key.unit}),
+            count * key.unit_length,
+            {key.name}};
 }
 
 inline plan read_daily(const field& config) {
     const std::string time = read_time(config["daily_time"], default_time);
-    return {frequency_rule("every day at {}", {time}), compose("Daily at {}", {time}), std::chrono::days{1}};
+    return {
+        checked_rule("every day at {}", {time}), compose("Daily at {}", {time}), std::chrono::days{1}, {"daily_time"}};
 }
 
 inline plan read_weekly(const field& config) {
-    const std::string_view day = read_weekday(config["weekday"], 1);
+    const std::string_view day = name_of_weekday(read_weekday(config["weekday"], 1));
     const std::string time = read_time(config["weekly_time"], default_time);
-    return {frequency_rule("every week on {} at {}", {day, time}), compose("Weekly on {} at {}", {day, time}),
-            std::chrono::weeks{1}};
+    return {checked_rule("every week on {} at {}", {day, time}),
+            compose("Weekly on {} at {}", {day, time}),
+            std::chrono::weeks{1},
+            {"weekday", "weekly_time"}};
 }
 
 inline plan read_monthly(const field& config) {
     const std::string day = read_month_day(config["month_day"], 28);
     const std::string time = read_time(config["monthly_time"], default_time);
-    return {frequency_rule("every month on {} at {}", {day, time}),
-            compose("Monthly on day {} at {}", {day == "last" ? "L" : day, time}), std::chrono::days{30}};
+    return {checked_rule("every month on {} at {}", {day, time}),
+            compose("Monthly on day {} at {}", {day == "last" ? "L" : day, time}),
+            std::chrono::days{30},
+            {"month_day", "monthly_time"}};
 }
 
 inline plan read_plan(const field& config, repeat frequency, instant activation) {
@@ -89,18 +99,25 @@ inline plan read_plan(const field& config, repeat frequency, instant activation)
     return {nextfire::once(activation), "Once (no repeat)", {}};
 }
 
-inline saved_trigger read(const field& config, const read_options& options) {
+inline saved_trigger read(const field& config, const trigger_scope& outer) {
     config.refuse_misspelt_keys(keys());
+    const trigger_scope scope = outer.inside(config);
+    const instant activation = scope.options().activation;
     const auto frequency = config["frequency"].choice<repeat>(frequencies(), repeat::minutes);
-    const plan chosen = read_plan(config, frequency, options.activation);
+    const std::string name{frequencies()[static_cast<std::size_t>(frequency)]};
+    const plan chosen = read_plan(config, frequency, activation);
+    const char* choice = config["frequency"].missing() ? "the default frequency {}" : "frequency {}";
+    check_unread_keys(config, {compose(choice, {quote{name}}), {"frequency"}, chosen.keys}, scope);
+    if (chosen.period >= std::chrono::days{1}) {
+        scope.warn_of_utc(config);
+    }
     const trigger_source source{.format = trigger_format::opencompany,
-                                .zone = read_zone(config["timezone"]).value_or(zone::utc()),
-                                .frequency = std::string{frequencies()[static_cast<std::size_t>(frequency)]},
+                                .frequency = name,
                                 .description = chosen.description,
                                 .period = chosen.period};
-    saved_trigger saved = single_trigger(chosen.when, source);
+    saved_trigger saved = scope.utc_by_default().trigger(chosen.when, source);
     if (frequency == repeat::once) {
-        saved.triggers.front().since = options.activation;
+        saved.triggers.front().since = activation;
     }
     return saved;
 }

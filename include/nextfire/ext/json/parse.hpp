@@ -14,6 +14,7 @@
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/text.hpp>
+#include <nextfire/ext/json/odd_spaces.hpp>
 
 namespace nextfire {
 
@@ -26,6 +27,9 @@ inline constexpr std::size_t max_json_depth = 128;
 /// JSON that is still text: a literal, a `std::string` or a `std::string_view`.
 template <class T>
 concept json_text = !nlohmann::detail::is_basic_json<T>::value && std::is_convertible_v<const T&, std::string_view>;
+
+/// Whether a JSON text may have comments, as `// ...` and `/* ... */`. People write them, and programs do not.
+enum class json_comments { allow, refuse };
 
 namespace detail {
 
@@ -44,10 +48,13 @@ inline std::string member_path(const std::string& parent, std::string_view key) 
 class json_builder final : public nlohmann::json::json_sax_t {
 public:
     /// The parser would skip a byte order mark too, but count it as a column.
-    explicit json_builder(std::string_view text) : text_{slice(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0)} {}
+    json_builder(std::string_view text, json_comments comments)
+        : text_{slice(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0)}, comments_{comments} {}
 
     result<nlohmann::json> build() {
-        if (!nlohmann::json::sax_parse(text_, this)) {
+        constexpr bool to_the_end = true;
+        if (!nlohmann::json::sax_parse(text_, this, nlohmann::json::input_format_t::json, to_the_end,
+                                       comments_ == json_comments::allow)) {
             return error{std::move(mistake_)};
         }
         // The parser takes a NUL for the end, and would drop what follows.
@@ -144,7 +151,6 @@ private:
     /// What to change, for the slips that people make by hand. Otherwise the parser's own words, less the token that
     /// it quotes, which may be megabytes long.
     [[nodiscard]] std::string reason(std::string_view words, std::string_view before) const {
-        const std::string_view rest = slice(text_, before.size());
         words = slice(words, 0, words.find("; last read"));
         const auto says = [words](std::string_view part) { return words.find(part) != std::string_view::npos; };
         if (trim(text_).empty()) {
@@ -156,16 +162,12 @@ private:
         if (says("number overflow")) {
             return "the number is too large";
         }
-        if (!says("invalid string")) {
-            if (trim(before).ends_with(',') && (rest.starts_with('}') || rest.starts_with(']'))) {
-                return "remove the comma before this bracket";
-            }
-            if (rest.starts_with('/') || rest.starts_with('#')) {
-                return "remove the comment";
-            }
-            if (rest.starts_with('\'') || rest.starts_with("\xE2\x80\x9C")) {
-                return "write text in straight double quotes (\")";
-            }
+        const bool in_list = !open_.empty() && open_.back().container->is_array();
+        if (says("unexpected '}'; expected string literal") || (in_list && says("unexpected ']'"))) {
+            return "remove the comma before this bracket";
+        }
+        if (std::string fix = fix_for_character(slice(text_, before.size())); !fix.empty() && !says("invalid string")) {
+            return fix;
         }
         if (says("invalid literal")) {
             return compose("{} is no JSON value; write a number, true, false, null, or text in double quotes",
@@ -174,7 +176,20 @@ private:
         return printable(slice(words, words.find(" - ") + 3));
     }
 
+    /// What to do about the character that `rest` starts with, which is outside any string; nothing if it is ordinary.
+    [[nodiscard]] std::string fix_for_character(std::string_view rest) const {
+        if (rest.starts_with('/') || rest.starts_with('#')) {
+            return comments_ == json_comments::allow ? "start a comment with //" : "remove the comment";
+        }
+        if (rest.starts_with('\'') || rest.starts_with("\xE2\x80\x9C")) {
+            return "write text in straight double quotes (\")";
+        }
+        const odd_space* odd = odd_space_at(rest);
+        return odd ? compose("this is {}; replace each with a plain space", {odd->name}) : "";
+    }
+
     std::string_view text_;
+    json_comments comments_;
     nlohmann::json root_;
     std::vector<level> open_;
     std::string mistake_;
@@ -185,11 +200,11 @@ private:
 /// Parses JSON from outside: UTF-8, with or without a byte order mark, within `max_json_size` and `max_json_depth`.
 ///
 /// An error gives the line and column or, for a key that appears twice in one object, its path.
-inline result<nlohmann::json> parse_json(std::string_view text) {
+inline result<nlohmann::json> parse_json(std::string_view text, json_comments comments = json_comments::allow) {
     if (text.size() > max_json_size) {
         return detail::make_error("the JSON is longer than the limit of {} MiB", {max_json_size >> 20U});
     }
-    return detail::json_builder{text}.build();
+    return detail::json_builder{text, comments}.build();
 }
 
 }  // namespace nextfire

@@ -27,7 +27,7 @@ struct read_options {
     std::map<std::string, std::string> variables{};
     /// The format, if the keys should not decide.
     std::optional<trigger_format> format{};
-    /// The scheduler's default zone. It only serves to check that an end date does not come before a start instant.
+    /// The scheduler's default zone. It is not put into the triggers, but some can only be checked or counted with it.
     nextfire::zone zone{};
 };
 
@@ -38,6 +38,7 @@ struct trigger_source {
     std::string frequency{};                                ///< OpenCompany only: "days".
     std::string description{};                              ///< OpenCompany only: "Daily at 09:00".
     std::chrono::seconds period{};                          ///< OpenCompany only: one period, a month being 30 days.
+    bool has_output = true;                                 ///< False for n8n's older nodes, which hand on `{}`.
 };
 
 /// A product's saved trigger as one job: `jobs.add(saved.triggers, work, saved.options)`.
@@ -45,6 +46,8 @@ struct saved_trigger {
     std::vector<trigger> triggers{};        ///< One, or several for a list or a whole n8n export.
     job_options options{};                  ///< What the format says of overlap, lateness and pausing. It has no name.
     std::vector<trigger_source> sources{};  ///< One for each trigger, in the same order.
+    /// Values that do not do what they seem to, such as a key that n8n does not read. Each starts with its place.
+    std::vector<std::string> warnings{};
 };
 
 namespace detail {
@@ -61,6 +64,14 @@ inline saved_trigger single_trigger(const schedule& when, trigger_source source,
 class trigger_joiner {
 public:
     void add(saved_trigger part) {
+        joined_.warnings.insert(joined_.warnings.end(), part.warnings.begin(), part.warnings.end());
+        if (part.triggers.empty()) {
+            return;
+        }
+        // The longest grace holds, as the most generous `catch_up` does, since it loses no work.
+        if (joined_.triggers.empty() || part.options.grace > joined_.options.grace) {
+            joined_.options.grace = part.options.grace;
+        }
         if (joined_.triggers.empty() || prevails(part.options, joined_.options)) {
             joined_.options.max_concurrent = part.options.max_concurrent;
             joined_.options.when_busy = part.options.when_busy;
@@ -78,7 +89,8 @@ public:
     }
 
     saved_trigger take() {
-        // Each n8n node starts its own branch, so one must not be skipped for falling due together with another.
+        // Each n8n node starts its own branch, so one must not be skipped for falling due together with another,
+        // even under the limit of a trigger that skips.
         if (std::ranges::count(joined_.sources, trigger_format::n8n, &trigger_source::format) > 1) {
             joined_.options.when_busy = when_busy::wait;
         }

@@ -81,12 +81,15 @@ inline tool_reply tool_failure(const error& cause) {
 template <class Work>
 tool_reply call_cron_scheduler(basic_scheduler& jobs, const field& arguments, Work work) {
     arguments.refuse_other_keys(opencompany::keys());
-    const saved_trigger saved = opencompany::read(arguments, {.activation = jobs.now()});
+    const saved_trigger saved = read_with_warnings(arguments, {.activation = jobs.now()}, opencompany::read);
     const trigger& only = saved.triggers.front();
-    const nlohmann::json content{{"ok", true},
-                                 {"schedule", saved.sources.front().description},
-                                 {"timezone", saved.sources.front().zone->name()},
-                                 {"next_fire", json_instant(only.since ? only.since : only.when.next(jobs.now()))}};
+    nlohmann::json content{{"ok", true},
+                           {"schedule", saved.sources.front().description},
+                           {"timezone", saved.sources.front().zone->name()},
+                           {"next_fire", json_instant(only.since ? only.since : only.when.next(jobs.now()))}};
+    if (!saved.warnings.empty()) {
+        content["warnings"] = saved.warnings;
+    }
     auto job = [saved, work = std::move(work)](const run& fired) mutable { return work(output(saved, fired)); };
     return {.ok = true, .content = content, .job = jobs.add(saved.triggers, std::move(job), saved.options)};
 }

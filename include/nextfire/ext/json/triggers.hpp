@@ -10,37 +10,56 @@
 namespace nextfire {
 namespace detail {
 
-inline saved_trigger read_one_trigger(const field& object, const read_options& options) {
+inline saved_trigger read_one_trigger(const field& object, const trigger_scope& outer) {
     if (!object.value().is_object()) {
         object.refuse("a trigger as an object, in { }");
     }
-    switch (options.format ? *options.format : format_of(object)) {
+    switch (outer.options().format ? *outer.options().format : format_of(object, outer)) {
         case trigger_format::opencompany:
-            return opencompany::read(object, options);
+            return opencompany::read(object, outer);
         case trigger_format::flowdrop:
-            return flowdrop::read(object, options);
+            return flowdrop::read(object, outer);
         case trigger_format::n8n:
-            return n8n::read(object, options);
+            return n8n::read(object, outer);
         case trigger_format::lenserfight:
-            return lenserfight::read(object, options);
+            return lenserfight::read(object, outer);
         case trigger_format::factorythread:
             break;
     }
-    return factorythread::read(object, options);
+    return factorythread::read(object, outer);
 }
 
-/// One trigger, a list of them, or a flow that has such a list under `triggers`.
-inline saved_trigger read_triggers(const field& document, const read_options& options) {
-    const field list = document.has("triggers") ? document["triggers"] : document;
-    if (!list.value().is_array()) {
-        return read_one_trigger(list, options);
-    }
+/// An item of a list of triggers. If it is an n8n workflow, it may have none.
+inline saved_trigger read_listed_trigger(const field& item, const trigger_scope& outer) {
+    const bool may_be_n8n = outer.options().format.value_or(trigger_format::n8n) == trigger_format::n8n;
+    return may_be_n8n && n8n::is_workflow(item) ? n8n::read_listed_workflow(item, outer)
+                                                : read_one_trigger(item, outer);
+}
+
+/// Refuses `list`, whose items are all n8n workflows that were passed over.
+[[noreturn]] inline void refuse_unscheduled(const field& list) {
+    list.fail("each workflow is archived, or has no Schedule Trigger, Cron or Interval node; add one that has");
+}
+
+inline saved_trigger read_trigger_list(const field& list, const trigger_scope& outer) {
     if (list.value().empty()) {
         list.refuse("at least one trigger");
     }
     trigger_joiner joiner;
-    list.for_each([&](const field& item) { joiner.add(read_one_trigger(item, options)); });
-    return joiner.take();
+    list.for_each([&](const field& item) { joiner.add(read_listed_trigger(item, outer)); });
+    saved_trigger saved = joiner.take();
+    if (saved.triggers.empty()) {
+        refuse_unscheduled(list);
+    }
+    return saved;
+}
+
+/// One trigger, a list of them, or a flow that has such a list under `triggers`.
+inline saved_trigger read_triggers(const field& document, const trigger_scope& outer) {
+    const bool is_flow = document.has("triggers");
+    const trigger_scope scope = is_flow ? outer.inside(document) : outer;
+    const field list = is_flow ? document["triggers"] : document;
+    return list.value().is_array() ? read_trigger_list(list, scope) : read_one_trigger(list, scope);
 }
 
 /// The source of the trigger that fired. A manual run takes the first trigger's.
@@ -54,11 +73,13 @@ inline trigger_source source_of(const saved_trigger& saved, const run& fired) {
 
 /// Reads a schedule trigger as OpenCompany, Flowdrop, n8n, LenserFight or FactoryThread saves it, or a list of them.
 ///
-/// Unknown keys are ignored unless they look misspelt. An error names the place, the value and what is allowed:
+/// `enabled`, `timezone`, `start_date` and `end_date` hold in every format. Unknown keys are ignored unless they look
+/// misspelt, or plainly mean one of those four. An error names the place, the value and what is allowed:
 /// "rule.interval[0].daysInterval: 0 is not allowed; write a whole number in the range 1-100000".
 inline result<saved_trigger> read_trigger(const nlohmann::json& document, const read_options& options = {}) {
-    return detail::read_document(document,
-                                 [&](const detail::field& root) { return detail::read_triggers(root, options); });
+    return detail::read_document(document, [&](const detail::field& root) {
+        return detail::read_with_warnings(root, options, detail::read_triggers);
+    });
 }
 
 /// The same, from text, which goes through `parse_json`.
@@ -80,7 +101,7 @@ result<saved_trigger> read_trigger(const Text& text, const read_options& options
         case trigger_format::flowdrop:
             return detail::flowdrop::output(fired);
         case trigger_format::n8n:
-            return detail::n8n::output(fired, where);
+            return source.has_output ? detail::n8n::output(fired, where) : nlohmann::json::object();
         case trigger_format::lenserfight:
             return detail::lenserfight::output(fired, where);
         case trigger_format::factorythread:

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nextfire/ext/json/field.hpp>
 #include <nextfire/ext/json/saved_trigger.hpp>
@@ -14,78 +15,140 @@
 // The kinds of value that several formats read or write.
 namespace nextfire::detail {
 
-/// A frequency rule, from values that have been checked.
-inline schedule frequency_rule(const char* pattern, pieces values) {
+/// A schedule, from values that have been checked.
+inline schedule checked_rule(const char* pattern, pieces values) {
     return schedule::parse(compose(pattern, values)).value();
 }
 
-/// One cron expression. `cron::parse` goes first, since a whole schedule could bring a zone or more rules with it.
+/// Fires each `period` of elapsed time after `activation`.
+inline schedule each_period_after(instant activation, std::chrono::seconds period) {
+    return interval(period, saturating_add(activation, period));
+}
+
+/// The words of a cron expression.
+inline std::vector<std::string> cron_words(std::string_view text) {
+    const std::string plain = plain_spaces(text);
+    scanner in{plain};
+    std::vector<std::string> words;
+    for (std::string_view word = in.word(); !word.empty(); word = in.word()) {
+        words.emplace_back(word);
+    }
+    return words;
+}
+
+/// One cron expression. `cron::parse` reads it, since a whole schedule could bring a zone or more rules with it.
 inline schedule read_cron(const field& value, nextfire::dialect dialect, const read_options& options) {
     if (value.word().empty()) {
         value.refuse("a cron expression, such as \"0 9 * * 1-5\"");
     }
-    return value.accept(cron::parse(value.text(), {.dialect = dialect, .key = options.key}));
+    constexpr std::string_view only_cron = R"(write cron such as "0 9 * * 1-5", or for an interval a trigger such as )"
+                                           R"({"rule": {"interval": [{"field": "minutes", "minutesInterval": 90}]}})";
+    constexpr std::string_view five_fields = "write 5 fields (minute hour day month weekday), with weekdays by name";
+    return value.accept(cron::parse(value.text(), {.dialect = dialect, .key = options.key}),
+                        {{"TZ=", "write only the fields here, and any zone under 'timezone'"},
+                         {"@reboot", R"(to fire at activation, make the trigger {"frequency": "once"})"},
+                         {"parse_options", "write a number"},
+                         {"dialect", five_fields},
+                         {"7 fields", "remove it, and write 'start_date' and 'end_date'"},
+                         {"schedule::parse", only_cron},
+                         {"every ", only_cron},
+                         {"'@once", only_cron},
+                         {"OnCalendar", only_cron},
+                         {"RRULE", only_cron}});
 }
 
-/// Refuses a cron expression of more than `most` fields. The parser would offer another dialect, which a format with
-/// fixed fields does not have.
-inline void limit_cron_fields(const field& value, int most, std::string_view allowed) {
-    scanner in{value.word()};
-    for (int fields = 1; !in.word().empty(); ++fields) {
-        if (fields > most) {
-            value.refuse(allowed);
-        }
-    }
-}
-
-/// A zone; empty if the value is missing.
+/// A zone; empty if the value is blank, or is n8n's word for the zone of whoever runs the trigger.
 inline std::optional<zone> read_zone(const field& value) {
-    if (value.missing()) {
+    if (value.blank() || value.is("DEFAULT")) {
         return std::nullopt;
     }
-    if (value.word().empty()) {
+    if (!value.value().is_string()) {
         value.refuse("a time zone, such as \"Europe/Berlin\"");
     }
     return value.accept(zone::locate(value.word()));
 }
 
-/// A time of day, "9:00" or "09:00:30", as a frequency rule spells it.
-inline std::string read_time(const field& value, std::string_view fallback) {
-    scanner in{value.missing() ? fallback : value.word()};
-    const std::int64_t hour = in.number();
-    const std::int64_t minute = in.take(':') ? in.digits(2) : -1;
+/// The time of day that `text` is, in seconds: "9:00", "09:00:30", "6:00 AM" or "6pm".
+inline std::optional<std::int64_t> second_of_day(std::string_view text) {
+    scanner in{text};
+    std::int64_t hour = in.number();
+    const bool has_minute = in.take(':');
+    const std::int64_t minute = has_minute ? in.digits(2) : 0;
     const std::int64_t second = in.take(':') ? in.digits(2) : 0;
-    if (!in.done() || hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59) {
+    std::string half = bare_name(in.rest());
+    std::erase(half, '.');
+    if ((half == "am" || half == "pm") && hour >= 1 && hour <= 12) {
+        hour = hour % 12 + (half == "pm" ? 12 : 0);
+    } else if (!in.done() || !has_minute) {
+        return std::nullopt;
+    }
+    const bool in_range = hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && second >= 0 && second < 60;
+    return in_range ? std::optional{hour * 3600 + minute * 60 + second} : std::nullopt;
+}
+
+/// A time of day, as a frequency rule spells it.
+inline std::string read_time(const field& value, std::string_view fallback) {
+    const std::optional<std::int64_t> second = second_of_day(value.blank() ? fallback : value.word());
+    if (!second) {
         value.refuse("a 24-hour time in the range 00:00-23:59");
     }
     std::string text;
-    append_clock(text, hour * 3600 + minute * 60 + second);
+    append_clock(text, *second);
     return text;
 }
 
-/// A weekday's full name, from its number (Sunday is 0) or its name.
-inline std::string_view read_weekday(const field& value, std::optional<int> fallback = {}) {
-    if (const std::optional<int> number = value.missing() ? fallback : value.integer_within(0, 6)) {
-        return weekday_names[static_cast<std::size_t>(*number)];
-    }
-    for (const std::string_view name : weekday_names) {
-        if (value.is(name) || value.is(name.substr(0, 3))) {
-            return name;
+/// The weekday that `value` numbers or names, where Sunday is 0.
+inline std::optional<int> weekday_number(const field& value) {
+    for (std::size_t day = 0; day < weekday_names.size(); ++day) {
+        if (value.is(weekday_names[day]) || value.is(weekday_names[day].substr(0, 3))) {
+            return static_cast<int>(day);
         }
     }
-    value.refuse("a weekday in the range 0-6 (0 is Sunday), or its name");
+    return value.integer_within(0, 6);
+}
+
+/// The same, for a value that must be a weekday.
+inline int read_weekday(const field& value, std::optional<int> fallback = {}) {
+    const std::optional<int> day = value.blank() ? fallback : weekday_number(value);
+    if (!day) {
+        value.refuse("a weekday in the range 0-6 (0 is Sunday), or its name");
+    }
+    return *day;
+}
+
+/// "Sunday" for 0.
+inline std::string_view name_of_weekday(int day) {
+    return weekday_names[static_cast<std::size_t>(day)];
+}
+
+/// "st" for 1, "th" for 11.
+inline const char* ordinal_suffix(int day) {
+    switch (day / 10 == 1 ? 0 : day % 10) {
+        case 1:
+            return "st";
+        case 2:
+            return "nd";
+        case 3:
+            return "rd";
+        default:
+            return "th";
+    }
 }
 
 /// A day of the month up to `highest`, as a frequency rule spells it: "15" or "last". By default the 1st.
 inline std::string read_month_day(const field& value, int highest) {
-    if (value.is("L") || value.is("last")) {
+    if (value.find_choice({"L", "last", "last day"})) {
         return "last";
     }
-    const std::optional<int> day = value.missing() ? 1 : value.integer_within(1, highest);
-    if (!day) {
+    for (int day = 1; day <= highest; ++day) {
+        if (value.integer_within(day, day) || value.is(compose("{}{}", {day, ordinal_suffix(day)}))) {
+            return std::to_string(day);
+        }
+    }
+    if (!value.blank()) {
         value.refuse(compose("a day in the range 1-{}, or L for the last", {highest}));
     }
-    return std::to_string(*day);
+    return "1";
 }
 
 /// The value of the variable `name`, which the template in `place` asks for.
