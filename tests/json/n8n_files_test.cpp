@@ -119,7 +119,8 @@ TEST_CASE("n8n: a mistake in a disabled node stops no other") {
 
 TEST_CASE("n8n: in a list of workflows, those that are archived or have no schedule are passed over") {
     const json daily = n8n_node("scheduleTrigger", "{}");
-    const json unscheduled = n8n_workflow({n8n_node("webhook", "{}")});
+    json unscheduled = n8n_workflow({n8n_node("webhook", "{}")});
+    unscheduled["settings"]["timezone"] = "Moon/Tycho";
     json archived = n8n_workflow({daily});
     archived["isArchived"] = true;
     json in_tokyo = n8n_workflow({daily}, "Backup");

@@ -46,6 +46,8 @@ TEST_CASE("how a file was saved, or a value was spelt, changes no fire") {
         as<std::string>{}, "\xEF\xBB\xBF{\"frequency\": \"weeks\", \"weekday\": 5, \"timezone\": \"Asia/Tokyo\"}",
         "{\r\n\t\"frequency\": \"weeks\",\r\n\t\"weekday\": 5,\r\n\t\"timezone\": \"Asia/Tokyo\"\r\n}\r\n",
         "// Fridays\r\n{\"preset\": \"weekly\", /* was 4 */ \"day\": 5, \"url\": \"http://a/*\"} // The end",
+        R"({"frequency": "weeks\u00a0", "weekday": "\u200b5", "timezone": "\u00a0 Asia/Tokyo\u00a0"})",
+        R"({"cron": "0\u00a00\u00a0*\u00a0*\u00a0fri"})",
         R"({"frequency": "WEEKS", "weekday": "5", "timezone": "asia/TOKYO"})",
         R"({"frequency": " Weeks ", "weekday": 5.0, "weekly_time": "9:00:00", "timezone": " Asia/Tokyo "})",
         R"({"frequency": "weeks", "weekday": "FRI", "weekly_time": null, "timezone": "Asia/Tokyo"})",

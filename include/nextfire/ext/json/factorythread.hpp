@@ -78,7 +78,7 @@ inline int read_limit(const field& value) {
 
 inline saved_trigger read(const field& config, const trigger_scope& outer) {
     config.refuse_misspelt_keys(keys());
-    const trigger_scope scope = outer.inside(config);
+    const trigger_scope scope = outer.inside(config, keys());
     saved_trigger saved =
         scope.trigger(read_rule(config, scope), {.format = trigger_format::factorythread}, config["name"].text(""));
     saved.options = {.max_concurrent = read_limit(config["max_concurrent_executions"]),

@@ -148,13 +148,18 @@ public:
         }
     }
 
-    /// Refuses a key that looks like a misspelling of one of `known`, and lets other keys be.
+    /// Refuses the member `key` if that looks like a misspelling of one of `known`.
+    void refuse_misspelt_key(std::string_view key, const word_list& known) const {
+        if (const std::string_view intended = intended_key(key, known); !intended.empty()) {
+            (*this)[key].fail("unknown key; did you mean {}?", {quote{intended}});
+        }
+    }
+
+    /// Refuses each key that does, and lets other keys be.
     void refuse_misspelt_keys(const word_list& known) const {
         require_object();
         for (const auto& member : value_->items()) {
-            if (const std::string_view intended = intended_key(member.key(), known); !intended.empty()) {
-                (*this)[member.key()].fail("unknown key; did you mean {}?", {quote{intended}});
-            }
+            refuse_misspelt_key(member.key(), known);
         }
     }
 
@@ -170,7 +175,7 @@ public:
 
     /// The text without the white space around it; empty if the value is not text.
     [[nodiscard]] std::string_view word() const {
-        return value_->is_string() ? trim(value_->get_ref<const std::string&>()) : std::string_view{};
+        return value_->is_string() ? trim_all_spaces(value_->get_ref<const std::string&>()) : std::string_view{};
     }
 
     /// Whether the value is the text `name`, in any letter case.
@@ -218,7 +223,8 @@ public:
     /// Which of `names` the value is, if any, as the enumerator or the index at that place. See `bare_name`.
     template <class Choice = std::size_t>
     [[nodiscard]] std::optional<Choice> find_choice(const word_list& names) const {
-        const auto found = std::ranges::find(names, bare_name(word()), bare_name);
+        auto found = std::ranges::find(names, word());  // The usual case, which takes no copies.
+        found = found != names.end() ? found : std::ranges::find(names, bare_name(word()), bare_name);
         return found == names.end() ? std::nullopt : std::optional{static_cast<Choice>(found - names.begin())};
     }
 

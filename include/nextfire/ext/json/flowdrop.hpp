@@ -21,7 +21,7 @@ inline saved_trigger read(const field& config, const trigger_scope& outer) {
     constexpr days longest_period{36'500};
 
     config.refuse_misspelt_keys(keys());
-    const trigger_scope scope = outer.inside(config);
+    const trigger_scope scope = outer.inside(config, keys());
     const read_options& options = scope.options();
     check_unread_keys(config, {"Flowdrop", keys()}, scope);
     const field timeframe = with_variables(config["timeframe"], options);

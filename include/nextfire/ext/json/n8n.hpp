@@ -20,6 +20,17 @@ inline bool is_workflow(const field& object) {
     return object.has("nodes");
 }
 
+inline bool is_archived(const field& workflow) {
+    return workflow["isArchived"].boolean(false);
+}
+
+/// Whether some node of `workflow` fires by the clock.
+inline bool has_trigger_node(const field& workflow) {
+    bool found = false;
+    workflow["nodes"].for_each([&](const field& node) { found = found || kind_by_type(node); });
+    return found;
+}
+
 /// The zone in the `settings` of `holder`, if any.
 inline std::optional<zone> zone_in_settings(const field& holder) {
     holder.refuse_misspelt_keys({"settings"});
@@ -43,12 +54,11 @@ inline saved_trigger read_workflow_node(const field& node, const trigger_scope& 
     }
 }
 
-/// A trigger for each node of `workflow` that fires by the clock, which may be none.
+/// A trigger for each node of `workflow` that fires by the clock.
 inline saved_trigger read_nodes(const field& workflow, const trigger_scope& outer) {
     // n8n exports most workflows with `active` false, and switches off each that it imports.
-    const trigger_scope scope = outer.inside(workflow, {"active"})
-                                    .in(zone_in_settings(workflow))
-                                    .enabled_if(!workflow["isArchived"].boolean(false));
+    const trigger_scope scope =
+        outer.inside(workflow, {"active"}).in(zone_in_settings(workflow)).enabled_if(!is_archived(workflow));
     trigger_joiner joiner;
     workflow["nodes"].for_each([&](const field& node) {
         if (kind_by_type(node)) {
@@ -59,9 +69,12 @@ inline saved_trigger read_nodes(const field& workflow, const trigger_scope& oute
 }
 
 /// One workflow among others, as `n8n export:workflow --all` lists them. Its triggers are named "workflow: node". It
-/// has none if it is archived.
+/// has none if it is archived or has no such node, whatever else is in it.
 inline saved_trigger read_listed_workflow(const field& workflow, const trigger_scope& outer) {
-    saved_trigger saved = workflow["isArchived"].boolean(false) ? saved_trigger{} : read_nodes(workflow, outer);
+    if (is_archived(workflow) || !has_trigger_node(workflow)) {
+        return {};
+    }
+    saved_trigger saved = read_nodes(workflow, outer);
     const std::string name = workflow["name"].text("");
     for (trigger& each : saved.triggers) {
         each.name = name.empty() ? each.name : compose("{}: {}", {name, each.name});
@@ -70,15 +83,14 @@ inline saved_trigger read_listed_workflow(const field& workflow, const trigger_s
 }
 
 inline saved_trigger read_workflow(const field& workflow, const trigger_scope& outer) {
-    saved_trigger saved = read_nodes(workflow, outer);
-    if (saved.triggers.empty()) {
+    if (!has_trigger_node(workflow)) {
         workflow["nodes"].fail("there is no Schedule Trigger, Cron or Interval node; add a node of type {}",
                                {node_types().front()});
     }
-    if (workflow["isArchived"].boolean(false)) {
+    if (is_archived(workflow)) {
         outer.warn(workflow["isArchived"], "an archived workflow does not fire");
     }
-    return saved;
+    return read_nodes(workflow, outer);
 }
 
 inline saved_trigger read(const field& document, const trigger_scope& outer) {

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <string>
 #include <string_view>
+
+#include <nextfire/core/text.hpp>
 
 // Spaces that come along with text from a web page or a word processor, and that no one can see in a message.
 namespace nextfire::detail {
@@ -34,13 +38,29 @@ inline const odd_space* odd_space_at(std::string_view text) {
 
 /// `text` with a plain space, or nothing, for each odd one.
 inline std::string plain_spaces(std::string_view text) {
+    if (std::ranges::none_of(text, is_continuation)) {
+        return std::string{text};
+    }
     std::string plain;
     while (!text.empty()) {
-        const odd_space* odd = static_cast<unsigned char>(text.front()) < 0x80 ? nullptr : odd_space_at(text);
+        const odd_space* odd = odd_space_at(text);
         plain.append(odd ? odd->plain : text.substr(0, 1));
         text.remove_prefix(odd ? odd->bytes.size() : 1);
     }
     return plain;
+}
+
+/// `text` without the spaces around it, odd or plain.
+inline std::string_view trim_all_spaces(std::string_view text) {
+    for (std::size_t size_before = 0; size_before != text.size();) {
+        size_before = text.size();
+        text = trim(text);
+        for (const odd_space& each : odd_spaces) {
+            text.remove_prefix(text.starts_with(each.bytes) ? each.bytes.size() : 0);
+            text.remove_suffix(text.ends_with(each.bytes) ? each.bytes.size() : 0);
+        }
+    }
+    return text;
 }
 
 }  // namespace nextfire::detail

@@ -101,7 +101,7 @@ inline plan read_plan(const field& config, repeat frequency, instant activation)
 
 inline saved_trigger read(const field& config, const trigger_scope& outer) {
     config.refuse_misspelt_keys(keys());
-    const trigger_scope scope = outer.inside(config);
+    const trigger_scope scope = outer.inside(config, keys());
     const instant activation = scope.options().activation;
     const auto frequency = config["frequency"].choice<repeat>(frequencies(), repeat::minutes);
     const std::string name{frequencies()[static_cast<std::size_t>(frequency)]};

@@ -25,7 +25,7 @@ public:
         : options_{&options}, warnings_{&warnings} {}
 
     /// The scope within `object`. Any switch turns a trigger off, all dates narrow it, and the innermost zone holds.
-    /// `own_keys` are those that look like a shared key, and mean something else in this object.
+    /// `own_keys` have a meaning in this object, so are not taken for a shared key under another name.
     [[nodiscard]] trigger_scope inside(const field& object, const word_list& own_keys = {}) const {
         refuse_lookalikes_of_shared_keys(object, own_keys);
         trigger_scope inner = in(read_zone(object["timezone"])).enabled_if(object["enabled"].boolean(true));

@@ -58,11 +58,15 @@ inline std::string_view fix_for_synonym(std::string_view key, const field& value
 
 /// Refuses each key of `object`, other than `own_keys`, that is a shared key misspelt or under another name.
 inline void refuse_lookalikes_of_shared_keys(const field& object, const word_list& own_keys) {
-    object.refuse_misspelt_keys(shared_keys());
+    object.require_object();
+    const word_list shared = shared_keys();
     for (const auto& member : object.value().items()) {
+        if (contains(own_keys, member.key()) || contains(shared, member.key())) {
+            continue;
+        }
+        object.refuse_misspelt_key(member.key(), shared);
         const field value = object[member.key()];
-        const std::string_view fix = value.blank() ? "" : fix_for_synonym(member.key(), value);
-        if (!fix.empty() && !contains(own_keys, member.key())) {
+        if (const std::string_view fix = fix_for_synonym(member.key(), value); !fix.empty() && !value.blank()) {
             value.fail("unknown key; write {} in its place", {fix});
         }
     }

@@ -135,8 +135,9 @@ private:
 
 /// The scope within `node`, whose own switch is `disabled`.
 inline trigger_scope inside_node(const field& node, const trigger_scope& outer) {
-    node.refuse_misspelt_keys({"type", "name", "parameters", "disabled"});
-    return outer.inside(node, {"disabled"}).enabled_if(!node["disabled"].boolean(false));
+    const word_list keys{"type", "name", "parameters", "disabled"};
+    node.refuse_misspelt_keys(keys);
+    return outer.inside(node, keys).enabled_if(!node["disabled"].boolean(false));
 }
 
 }  // namespace nextfire::detail::n8n
