@@ -102,6 +102,13 @@ TEST_CASE("n8n: a node fires as in n8n, with a warning of each key that does not
     CHECK(warnings(text) == "nodes[0].parameters." + warning);
 }
 
+TEST_CASE("n8n: a key that belongs further in gets a warning, and a host's own key does not") {
+    CHECK(warnings(R"({"rule": {}, "triggerAtHour": 9, "owner": "ops"})") ==
+          "triggerAtHour: n8n does not read this key here");
+    CHECK(warnings(R"({"parameters": {"rule": {}}, "misfirePolicy": "coalesce", "position": [0, 0]})") ==
+          "misfirePolicy: n8n does not read this key here");
+}
+
 TEST_CASE("n8n: what the editor saves gets no warning") {
     const std::string parameters = R"({"notice": "", "options": {}, "skipDurableScheduler": true,
         "misfirePolicy": "skip", "rule": {"interval": [{"field": "weeks", "triggerAtDay": [1], "triggerAtHour": 8}]}})";

@@ -16,8 +16,7 @@
 #include <nextfire/nextfire.hpp>
 
 namespace nextfire {
-namespace detail {
-inline namespace NEXTFIRE_ASIO_NAMESPACE {
+namespace detail::inline NEXTFIRE_ASIO_NAMESPACE {
 
 using asio_strand = asio::strand<asio::io_context::executor_type>;
 
@@ -131,8 +130,7 @@ struct delay_initiation {
     }
 };
 
-}  // namespace NEXTFIRE_ASIO_NAMESPACE
-}  // namespace detail
+}  // namespace detail::inline NEXTFIRE_ASIO_NAMESPACE
 
 inline namespace NEXTFIRE_ASIO_NAMESPACE {
 

@@ -83,14 +83,15 @@ inline saved_trigger read_listed_workflow(const field& workflow, const trigger_s
 }
 
 inline saved_trigger read_workflow(const field& workflow, const trigger_scope& outer) {
-    if (!has_trigger_node(workflow)) {
+    saved_trigger saved = read_nodes(workflow, outer);
+    if (saved.triggers.empty()) {
         workflow["nodes"].fail("there is no Schedule Trigger, Cron or Interval node; add a node of type {}",
                                {node_types().front()});
     }
     if (is_archived(workflow)) {
         outer.warn(workflow["isArchived"], "an archived workflow does not fire");
     }
-    return read_nodes(workflow, outer);
+    return saved;
 }
 
 inline saved_trigger read(const field& document, const trigger_scope& outer) {

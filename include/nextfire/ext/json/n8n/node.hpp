@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <optional>
@@ -22,7 +23,10 @@ inline word_list node_types() {
 
 /// The kind that the `type` of `node` names, if any.
 inline std::optional<node_kind> kind_by_type(const field& node) {
-    return node["type"].find_choice<node_kind>(node_types());
+    const field type = node["type"];
+    const word_list types = node_types();
+    const auto found = std::ranges::find_if(types, [&](std::string_view name) { return type.is(name); });
+    return found == types.end() ? std::nullopt : std::optional{static_cast<node_kind>(found - types.begin())};
 }
 
 /// The kind whose parameters `object` has, if any.
@@ -66,9 +70,7 @@ public:
         } else {
             when = read_interval_node(values, scope_.options().activation);
         }
-        if (!is_bare_) {  // Beside bare parameters, other keys are the host's own.
-            values.warn_of_unread_keys("here");
-        }
+        warn_of_unread_keys(values);
         const trigger_source source{.format = trigger_format::n8n, .has_output = kind == node_kind::schedule_trigger};
         saved_trigger saved = scope_.trigger(when, source, node_["name"].text(""));
         saved.options = job;
@@ -88,6 +90,21 @@ private:
             return node_["type"].choice<node_kind>(node_types());
         }
         return kind_by_keys(values_).value_or(node_kind::schedule_trigger);
+    }
+
+    /// On a node, and beside bare parameters, other keys are n8n's or the host's own, unless they belong further in.
+    void warn_of_unread_keys(const parameters& values) const {
+        word_list misplaced = schedule_rule_keys();
+        if (!is_bare_) {
+            values.warn_of_unread_keys("here");
+            const word_list known = known_parameters(node_kind::schedule_trigger);
+            misplaced.insert(misplaced.end(), known.begin(), known.end());
+        }
+        for (const std::string_view key : misplaced) {
+            if (node_.has(key)) {
+                scope_.warn(node_[key], "n8n does not read this key here");
+            }
+        }
     }
 
     /// The list `key` of one of n8n's collections.

@@ -14,16 +14,17 @@
 // that is at the editor's default.
 namespace nextfire::detail::n8n {
 
+inline word_list schedule_rule_keys() {
+    return {"field",         "secondsInterval", "minutesInterval",     "hoursInterval",
+            "daysInterval",  "weeksInterval",   "monthsInterval",      "triggerAtMinute",
+            "triggerAtHour", "triggerAtDay",    "triggerAtDayOfMonth", "expression"};
+}
+
 /// Reads one item of `rule.interval`.
 class schedule_rule_reader {
 public:
     schedule_rule_reader(const field& rule, const trigger_scope& scope)
-        : rule_{rule,
-                {"field", "secondsInterval", "minutesInterval", "hoursInterval", "daysInterval", "weeksInterval",
-                 "monthsInterval", "triggerAtMinute", "triggerAtHour", "triggerAtDay", "triggerAtDayOfMonth",
-                 "expression"},
-                scope},
-          scope_{scope} {}
+        : rule_{rule, schedule_rule_keys(), scope}, scope_{scope} {}
 
     schedule read() {
         const word_list kinds{"seconds", "minutes", "hours", "days", "weeks", "months", "cronExpression"};
