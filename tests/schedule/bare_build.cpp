@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -42,7 +43,7 @@ static_assert(!nf::cron::parse("0 24 * * *"));
 
 static_assert(sizeof(nf::cron) <= 80);
 static_assert(sizeof(nf::zone) == sizeof(void*) && sizeof(nf::schedule) == sizeof(void*));
-static_assert(sizeof(nf::detail::member_with<nf::cron>) <= 104);
+static_assert(sizeof(nf::detail::member) <= 120);
 
 int main() {
     const nf::result<nf::schedule> when = nf::schedule::parse("CRON_TZ=America/New_York 30 2 * * *");

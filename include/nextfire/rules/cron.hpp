@@ -9,10 +9,10 @@
 #include <nextfire/core/instant.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
-#include <nextfire/rules/cron_advice.hpp>
-#include <nextfire/rules/cron_english.hpp>
-#include <nextfire/rules/cron_fields.hpp>
-#include <nextfire/rules/cron_text.hpp>
+#include <nextfire/rules/cron/advice.hpp>
+#include <nextfire/rules/cron/english.hpp>
+#include <nextfire/rules/cron/fields.hpp>
+#include <nextfire/rules/cron/text.hpp>
 #include <nextfire/rules/parse_options.hpp>
 #include <nextfire/rules/rule.hpp>
 #include <nextfire/rules/spacing.hpp>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstddef>
 #include <cstdint>
 
 // Every search is written once, as a template over its direction. These are the steps that differ.
@@ -37,10 +36,6 @@ constexpr std::int64_t nearer(std::int64_t a, std::int64_t b) {
 template <direction D>
 constexpr std::int64_t farther(std::int64_t a, std::int64_t b) {
     return precedes<D>(a, b) ? b : a;
-}
-
-constexpr std::int64_t clamp(std::int64_t value, std::int64_t low, std::int64_t high) {
-    return nearer<direction::forward>(farther<direction::forward>(value, low), high);
 }
 
 constexpr std::uint64_t bit(int index) {
@@ -92,21 +87,6 @@ constexpr std::int64_t nearest_on_grid(std::int64_t origin, std::int64_t period,
     }
     const std::int64_t ahead = from + (is_forward<D> ? period - 1 : 0);
     return ahead - (ahead - origin) % period;
-}
-
-/// The index of the first of `count` sorted things for which `is_before` is false. It saves including <algorithm>.
-template <class Predicate>
-constexpr std::size_t partition_point(std::size_t count, Predicate is_before) {
-    std::size_t low = 0;
-    while (low < count) {
-        const std::size_t middle = low + (count - low) / 2;
-        if (is_before(middle)) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
 }
 
 }  // namespace nextfire::detail

@@ -10,9 +10,9 @@
 
 #include <nextfire/core/instant.hpp>
 #include <nextfire/core/result.hpp>
-#include <nextfire/rules/frequency_grid.hpp>
-#include <nextfire/rules/frequency_parser.hpp>
-#include <nextfire/rules/frequency_text.hpp>
+#include <nextfire/rules/frequency/grid.hpp>
+#include <nextfire/rules/frequency/parser.hpp>
+#include <nextfire/rules/frequency/text.hpp>
 #include <nextfire/rules/parse_options.hpp>
 #include <nextfire/rules/rule.hpp>
 #include <nextfire/rules/spacing.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -98,7 +99,8 @@ constexpr std::int64_t seek_wall(const Rule& rule, std::int64_t from) {
     } else {
         const wall_time start{std::chrono::seconds{from - step<D>}};
         const std::optional<wall_time> found = is_forward<D> ? rule.next(start) : rule.previous(start);
-        return found ? clamp(found->time_since_epoch().count(), beyond<direction::backward>, beyond<direction::forward>)
+        return found ? std::clamp<std::int64_t>(found->time_since_epoch().count(), beyond<direction::backward>,
+                                                beyond<direction::forward>)
                      : beyond<D>;
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <nextfire/schedule/member.hpp>
@@ -12,24 +13,25 @@ namespace nextfire::detail {
 
 /// Whether `one` is a rule of days, weeks or months: the only kind that `counting` applies to.
 inline bool counts_days(const member& one) {
-    return one.kind == member_kind::frequency && !access::inside(rule_of<frequency>(one)).is_even_grid();
+    const auto* rule = rule_if<frequency>(one);
+    return rule != nullptr && !access::inside(*rule).is_even_grid();
 }
 
 /// The rule of `one`, which `counts_days`, with the day of its first match after the millisecond `after` as its origin.
 [[gnu::cold, gnu::noinline]] inline members counted_after(const member& one, zone place, std::int64_t after) {
-    const frequency_grid& grid = access::inside(rule_of<frequency>(one));
+    const frequency_grid& grid = access::inside(*rule_if<frequency>(one));
     const auto rule_from = [&](std::int32_t count, std::int64_t day) {
         frequency_grid changed = grid;
         changed.count = count;
         changed.origin = static_cast<std::int32_t>(day);
-        members made{access::make<frequency>(std::move(changed))};
+        members made = members::of(access::make<frequency>(std::move(changed)));
         made.edit().policy = one.policy;
         return made;
     };
     const auto first_of = [&](const members& rule) {
         constexpr direction forward = direction::forward;
-        return seek_fire<forward>(rule_of<frequency>(*rule), place, one.policy, clamp(after + 1, 0, last_written_ms),
-                                  last_written_ms);
+        return seek_fire<forward>(*rule_if<frequency>(*rule), place, one.policy,
+                                  std::clamp<std::int64_t>(after + 1, 0, last_written_ms), last_written_ms);
     };
     const std::int64_t first = first_of(rule_from(1, grid.origin));
     if (first > last_written_ms) {

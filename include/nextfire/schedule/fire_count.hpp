@@ -53,7 +53,7 @@ private:
         const offset_span span = span_of(place, fire_ / 1000);
         offset_ = span.offset;
         stretch_end_ = (std::min)(last_, repetition::bounded_ms(end_of_plain_times(place, span, member_->policy)) - 1);
-        if (const limits* limited = member_->limited) {
+        if (const limits* limited = member_->limited.get()) {
             stretch_end_ = (std::min)(stretch_end_, limited->kept_until(fire_, offset_ * 1000, place));
         }
         stretch_end_ = (std::max)(stretch_end_, fire_);

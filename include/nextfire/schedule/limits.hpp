@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -99,7 +100,7 @@ struct limits {
 
     [[gnu::cold, gnu::noinline]] void start_at(timestamp start) {
         ms_range& range = window_for(start);
-        range.first = clamp(start.ms, range.first, last_written_ms);
+        range.first = std::clamp<std::int64_t>(start.ms, range.first, last_written_ms);
         if (start.ms > last_written_ms) {
             range.last = first_written_ms;
         }
@@ -107,7 +108,7 @@ struct limits {
 
     [[gnu::cold, gnu::noinline]] void end_at(timestamp end) {
         ms_range& range = window_for(end);
-        range.last = clamp(last_ms_of(end), first_written_ms, range.last);
+        range.last = std::clamp<std::int64_t>(last_ms_of(end), first_written_ms, range.last);
     }
 
     /// Both ends are instants, or neither is.

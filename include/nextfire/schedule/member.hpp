@@ -3,7 +3,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include <nextfire/rules/cron.hpp>
@@ -13,12 +15,12 @@
 #include <nextfire/schedule/limits.hpp>
 #include <nextfire/zones/zone.hpp>
 
-// What a schedule points to. A scheduler holds one for each job, so the usual schedule is a single allocation of 104
-// bytes: there is a tag in place of a vtable, and the count of owners is inside.
+// What a schedule points to. A scheduler holds one for each job, so the usual schedule is a single allocation of 120
+// bytes, with the count of owners inside.
 
 namespace nextfire::detail {
 
-/// The most rules that one schedule may have, those that exclude days included.
+/// The most rules that one schedule may have, those that name days included.
 inline constexpr std::size_t max_rules = 1024;
 
 inline constexpr const char* too_many_rules =
@@ -30,20 +32,26 @@ inline void require_rule_count(std::size_t count) {
     }
 }
 
-enum class member_kind : std::uint8_t { cron, frequency, elapsed, several };
+/// Every kind of rule. What differs by kind is a set of overloads behind `visit_rule`, so one that is missing does not
+/// compile.
+using any_rule = std::variant<cron, frequency, elapsed_rule>;
 
-/// One rule with its zone, DST policy and limits. It is changed only while it has a single owner.
-struct member {
-    explicit member(member_kind which) : kind{which} {}
-    member(const member&) = delete;
-    member& operator=(const member&) = delete;
-
+/// What a single member and a union have in common.
+struct shared_node {
     mutable std::atomic<std::uint32_t> owners{1};
-    member_kind kind;
+    bool is_union = false;
+};
+
+/// One rule with its zone, DST policy and clauses. It is changed only while it has a single owner.
+struct member : shared_node {
+    template <class Rule>
+    member(std::in_place_t /*tag*/, Rule&& content) : rule{std::forward<Rule>(content)} {}
+
     dst_policy policy{};
     bool has_zone = false;
     zone own_zone{};
-    limits* limited = nullptr;  ///< Owned, and null for most.
+    std::unique_ptr<limits> limited;  ///< Null for most.
+    any_rule rule;
 
     [[nodiscard]] zone zone_or(zone fallback) const { return has_zone ? own_zone : fallback; }
 
@@ -52,43 +60,24 @@ struct member {
         has_zone = true;
     }
 
-    [[gnu::cold, gnu::noinline]] limits& edit_limits() {
-        limited = limited ? limited : new limits;
+    limits& edit_limits() {
+        if (!limited) {
+            limited = std::make_unique<limits>();
+        }
         return *limited;
     }
-
-protected:
-    ~member() = default;
 };
 
-template <class Rule>
-struct member_with final : member {
-    // NOLINTNEXTLINE(modernize-pass-by-value): a cron rule gains nothing from a move, and would be copied twice.
-    member_with(member_kind which, const Rule& content) : member{which}, rule(content) {}
-
-    Rule rule;
-};
-
-template <class Rule>
-const Rule& rule_of(const member& one) {
-    return static_cast<const member_with<Rule>&>(one).rule;
-}
-
-/// Calls `action` with the rule of `one`, which is not a union.
+/// Calls `action` with the rule of `one`.
 template <class Action>
-auto visit_rule(const member& one, Action action) {
-    if (one.kind == member_kind::cron) {
-        return action(rule_of<cron>(one));
-    }
-    if (one.kind == member_kind::frequency) {
-        return action(rule_of<frequency>(one));
-    }
-    return action(rule_of<elapsed_rule>(one));
+decltype(auto) visit_rule(const member& one, Action action) {
+    return std::visit(action, one.rule);
 }
 
-/// The rule of `one` if it is `@every` or `@once`, else null.
-inline const elapsed_rule* elapsed_rule_of(const member& one) {
-    return one.kind == member_kind::elapsed ? &rule_of<elapsed_rule>(one) : nullptr;
+/// The rule of `one` if it is a `Rule`, else null.
+template <class Rule>
+const Rule* rule_if(const member& one) {
+    return std::get_if<Rule>(&one.rule);
 }
 
 /// Shared ownership of no member, of one, or of a union of several. It is a range of the single members.
@@ -96,10 +85,16 @@ class members {
 public:
     members() = default;
 
-    explicit members(const cron& rule) : node_{new member_with<cron>{member_kind::cron, rule}} {}
-    explicit members(const frequency& rule) : node_{new member_with<frequency>{member_kind::frequency, rule}} {}
-    explicit members(elapsed_rule rule)
-        : node_{rule.make_writable() ? new member_with<elapsed_rule>{member_kind::elapsed, rule} : nullptr} {}
+    /// One member with `rule`, which is one of `any_rule`.
+    template <class Rule>
+    [[nodiscard]] static members of(Rule&& rule) {
+        members one;
+        one.node_ = new member{std::in_place, std::forward<Rule>(rule)};
+        return one;
+    }
+
+    /// No member, if `rule` has no fire that text could spell.
+    explicit members(elapsed_rule rule) : members{rule.make_writable() ? of(rule) : members{}} {}
 
     members(const members& other) noexcept : node_{other.node_} {
         if (node_) {
@@ -131,14 +126,14 @@ public:
         return node_ ? 1 : 0;
     }
 
-    [[nodiscard]] bool is_single() const { return node_ != nullptr && node_->kind != member_kind::several; }
+    [[nodiscard]] bool is_single() const { return node_ != nullptr && !node_->is_union; }
 
     /// The member, where there is exactly one.
-    [[nodiscard]] const member& operator*() const { return *node_; }
-    [[nodiscard]] const member* operator->() const { return node_; }
+    [[nodiscard]] const member& operator*() const { return static_cast<const member&>(*node_); }
+    [[nodiscard]] const member* operator->() const { return &**this; }
 
     /// The one member, to change while this is its only owner.
-    [[nodiscard]] member& edit() { return *node_; }
+    [[nodiscard]] member& edit() { return static_cast<member&>(*node_); }
 
     /// Adds the members of `more`, while this is the only owner of its union.
     [[gnu::cold, gnu::noinline]] void add(const members& more) {
@@ -148,23 +143,23 @@ public:
                 continue;
             }
             if (!is_union()) {
-                members several;
-                several.node_ = new member_with<member_list>{member_kind::several, {}};
-                several.edit_list().push_back(*this);
-                *this = std::move(several);
+                node_ = new union_node{{.is_union = true}, {std::move(*this)}};
             }
-            edit_list().push_back(one);
+            static_cast<union_node*>(node_)->list.push_back(one);
         }
     }
 
     /// A copy of the one member, with no other owner.
-    [[nodiscard, gnu::noinline]] members clone() const {
-        members copy = visit_rule(*node_, [](const auto& rule) { return members{rule}; });
-        copy.node_->policy = node_->policy;
-        copy.node_->has_zone = node_->has_zone;
-        copy.node_->own_zone = node_->own_zone;
-        copy.node_->limited = node_->limited ? new limits{*node_->limited} : nullptr;
-        return copy;
+    [[nodiscard]] members clone() const { return copy_of(**this); }
+
+    [[nodiscard, gnu::noinline]] static members copy_of(const member& original) {
+        members one = of(original.rule);
+        member& copy = one.edit();
+        copy.policy = original.policy;
+        copy.has_zone = original.has_zone;
+        copy.own_zone = original.own_zone;
+        copy.limited = original.limited ? std::make_unique<limits>(*original.limited) : nullptr;
+        return one;
     }
 
     /// How much of `max_rules` these use.
@@ -177,42 +172,37 @@ public:
     }
 
 private:
-    using member_list = std::vector<members>;
+    struct union_node : shared_node {
+        std::vector<members> list;
+    };
 
-    [[nodiscard]] bool is_union() const { return node_ != nullptr && node_->kind == member_kind::several; }
-    [[nodiscard]] const member_list& list() const { return rule_of<member_list>(*node_); }
-    member_list& edit_list() { return static_cast<member_with<member_list>*>(node_)->rule; }
+    [[nodiscard]] bool is_union() const { return node_ != nullptr && node_->is_union; }
+    [[nodiscard]] const std::vector<members>& list() const { return static_cast<const union_node*>(node_)->list; }
 
-    [[gnu::noinline]] static void release(member* node) {
+    [[gnu::noinline]] static void release(shared_node* node) {
         if (node->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) {
             return;
         }
-        delete node->limited;
-        switch (node->kind) {
-            case member_kind::cron:
-                delete static_cast<member_with<cron>*>(node);
-                break;
-            case member_kind::frequency:
-                delete static_cast<member_with<frequency>*>(node);
-                break;
-            case member_kind::elapsed:
-                delete static_cast<member_with<elapsed_rule>*>(node);
-                break;
-            case member_kind::several:
-                delete static_cast<member_with<member_list>*>(node);
-                break;
+        if (node->is_union) {
+            delete static_cast<union_node*>(node);
+        } else {
+            delete static_cast<member*>(node);
         }
     }
 
-    member* node_ = nullptr;
+    shared_node* node_ = nullptr;
 };
 
+/// Whether two sets of clauses are equal, where null stands for those that change nothing.
+template <class Clauses>
+bool have_same_effect(const std::unique_ptr<Clauses>& a, const std::unique_ptr<Clauses>& b) {
+    const Clauses none;
+    return (a ? *a : none) == (b ? *b : none);
+}
+
 inline bool operator==(const member& a, const member& b) {
-    const auto has_same_rule = [&]<class Rule>(const Rule& rule) { return rule == rule_of<Rule>(b); };
-    const limits none;
-    return &a == &b ||
-           (a.kind == b.kind && a.policy == b.policy && a.has_zone == b.has_zone && a.own_zone == b.own_zone &&
-            visit_rule(a, has_same_rule) && (a.limited ? *a.limited : none) == (b.limited ? *b.limited : none));
+    return &a == &b || (a.rule == b.rule && a.policy == b.policy && a.has_zone == b.has_zone &&
+                        a.own_zone == b.own_zone && have_same_effect(a.limited, b.limited));
 }
 
 }  // namespace nextfire::detail

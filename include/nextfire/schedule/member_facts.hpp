@@ -10,17 +10,17 @@
 namespace nextfire::detail {
 
 inline bool needs_origin(const member& one) {
-    const elapsed_rule* rule = elapsed_rule_of(one);
+    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && !rule->has_origin;
 }
 
 inline bool is_one_shot(const member& one) {
-    const elapsed_rule* rule = elapsed_rule_of(one);
+    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && rule->is_once();
 }
 
 inline bool needs_zone(const member& one) {
-    const elapsed_rule* rule = elapsed_rule_of(one);
+    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
     return !one.has_zone &&
            (rule == nullptr || rule->needs_zone() || (one.limited != nullptr && one.limited->needs_zone()));
 }
@@ -63,7 +63,7 @@ inline std::uint64_t hash_of(const member& one) {
     for (const char c : one.has_zone ? one.own_zone.name() : "") {
         hash = hash * 31 + static_cast<unsigned char>(to_lower(c));
     }
-    if (const limits* is = one.limited) {  // As differences, so that limits which remove nothing add nothing.
+    if (const limits* is = one.limited.get()) {  // As differences, so that limits which remove nothing add nothing.
         hash += hash_numbers(is->window.first - open_window.first, is->window.last - open_window.last,
                              is->wall_window.first - open_window.first, is->wall_window.last - open_window.last);
     }

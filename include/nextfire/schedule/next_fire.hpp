@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
@@ -40,7 +41,7 @@ template <zone_like Zone>
 constexpr offset_span span_of(const Zone& place, std::int64_t time) {
     const auto info = place->get_info(std::chrono::sys_seconds{std::chrono::seconds{time}});
     const auto bounded = [](std::chrono::sys_seconds edge) {
-        return clamp(edge.time_since_epoch().count(), -end_of_time, end_of_time);
+        return std::clamp<std::int64_t>(edge.time_since_epoch().count(), -end_of_time, end_of_time);
     };
     return {bounded(info.begin), bounded(info.end), std::chrono::seconds{info.offset}.count()};
 }
@@ -168,7 +169,8 @@ constexpr std::int64_t first_past(instant time) {
     if (time >= first_instant && time <= last_instant) [[likely]] {
         return count_of(time) + step<D>;
     }
-    return is_forward<D> ? clamp(count_of(time), -1, last) + 1 : clamp(count_of(time), 0, last + 1) - 1;
+    return is_forward<D> ? std::clamp<std::int64_t>(count_of(time), -1, last) + 1
+                         : std::clamp<std::int64_t>(count_of(time), 0, last + 1) - 1;
 }
 
 /// The first fire of a rule from `from` to `limit`, or `beyond<D>`. All in milliseconds, and neither is before 1970.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -53,7 +54,9 @@ public:
 
 private:
     [[nodiscard]] std::size_t count_ending_before(std::int64_t time) const {
-        return partition_point(ranges_.size(), [&](std::size_t i) { return ranges_[i].last < time; });
+        const auto ends_before = [&](const ms_range& range) { return range.last < time; };
+        return static_cast<std::size_t>(std::partition_point(ranges_.begin(), ranges_.end(), ends_before) -
+                                        ranges_.begin());
     }
 
     std::vector<ms_range> ranges_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/rules/direction.hpp>
@@ -66,7 +68,7 @@ public:
 
     /// A time in seconds as milliseconds, held within the years that have fires.
     static constexpr std::int64_t bounded_ms(std::int64_t seconds) {
-        return clamp(seconds, 0, end_day * seconds_per_day) * 1000;
+        return std::clamp<std::int64_t>(seconds, 0, end_day * seconds_per_day) * 1000;
     }
 
 private:
@@ -83,22 +85,13 @@ private:
         return first <= last_wall;
     }
 
-    static constexpr std::int64_t common_divisor(std::int64_t a, std::int64_t b) {
-        while (b != 0) {
-            const std::int64_t rest = a % b;
-            a = b;
-            b = rest;
-        }
-        return a;
-    }
-
     /// Of two counts of days. Past the last day it no longer matters how far.
     static constexpr std::int64_t common_multiple(std::int64_t a, std::int64_t b) {
-        return nearer<direction::forward>(a / common_divisor(a, b) * nearer<direction::forward>(b, end_day), end_day);
+        return nearer<direction::forward>(a / std::gcd(a, b) * nearer<direction::forward>(b, end_day), end_day);
     }
 
     void add_days(std::int64_t days) { days_ = common_multiple(days_, days); }
-    void add_period(std::int64_t ms) { add_days(ms / common_divisor(ms, ms_per_day)); }
+    void add_period(std::int64_t ms) { add_days(ms / std::gcd(ms, ms_per_day)); }
     void settle_on(std::int64_t day) { settled_ = farther<direction::forward>(settled_, (day + 2) * ms_per_day); }
 
     [[gnu::cold, gnu::noinline]] void add(const cron& rule) {

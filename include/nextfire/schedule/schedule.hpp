@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -37,8 +38,8 @@ public:
     schedule() = default;
 
     /// From a rule, with no zone yet.
-    schedule(const cron& rule) : inside_{rule} {}
-    schedule(const frequency& rule) : inside_{rule} {}
+    schedule(const cron& rule) : inside_{detail::members::of(rule)} {}
+    schedule(const frequency& rule) : inside_{detail::members::of(rule)} {}
 
     /// From text in the standard dialect. A mistake throws, so give text from outside to `parse`.
     template <class Text>
@@ -96,8 +97,8 @@ public:
     /// it comes to have, and count from there. Other rules stay as they are.
     template <class Duration>
     [[nodiscard]] schedule counting_from(std::chrono::sys_time<Duration> time) const {
-        const std::int64_t after =
-            detail::clamp(detail::count_of(detail::floor_ms(time)), detail::first_written_ms, detail::last_written_ms);
+        const std::int64_t after = std::clamp<std::int64_t>(detail::count_of(detail::floor_ms(time)),
+                                                            detail::first_written_ms, detail::last_written_ms);
         return edited([&](detail::member& one) {
             if (detail::counts_days(one)) {
                 one.edit_limits().counted_after = after;

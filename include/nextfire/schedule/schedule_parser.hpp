@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -76,7 +77,7 @@ private:
     template <class Rule>
     members spaced(const Rule& rule, std::string_view text) {
         const bool is_valid = !mistakes_.failed() && check_spacing(rule, text, options_.min_period, mistakes_);
-        return is_valid ? members{rule} : members{};
+        return is_valid ? members::of(rule) : members{};
     }
 
     cron cron_rule(std::string_view text) {
@@ -235,7 +236,7 @@ private:
             mistakes_.fail(word,
                            "'counting' cannot be checked against the shortest period allowed; write 'from' and a date");
         } else {
-            out.edit_limits().counted_after = clamp(after.ms, first_written_ms, last_written_ms);
+            out.edit_limits().counted_after = std::clamp<std::int64_t>(after.ms, first_written_ms, last_written_ms);
         }
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -39,14 +40,14 @@ template <direction D>
 [[gnu::noinline]] std::int64_t seek_rule(const member& one, const search_context& context, std::int64_t from,
                                          std::int64_t limit) {
     const zone place = one.zone_or(context.default_zone);
-    if (one.kind == member_kind::cron) {
-        return seek_fire<D>(rule_of<cron>(one), place, one.policy, from, limit);
-    }
-    if (one.kind == member_kind::frequency) {
-        return seek_fire<D>(rule_of<frequency>(one), place, one.policy, from, limit);
-    }
-    const std::int64_t fire = rule_of<elapsed_rule>(one).seek<D>(from, context.anchor, place, one.policy);
-    return precedes<D>(limit, fire) ? beyond<D> : fire;
+    return visit_rule(one, [&]<class Rule>(const Rule& rule) {
+        if constexpr (wall_rule<Rule>) {
+            return seek_fire<D>(rule, place, one.policy, from, limit);
+        } else {
+            const std::int64_t fire = rule.template seek<D>(from, context.anchor, place, one.policy);
+            return precedes<D>(limit, fire) ? beyond<D> : fire;
+        }
+    });
 }
 
 /// Finds the first fire that a member's limits keep. The rule and the limits take turns to leap ahead.
@@ -157,7 +158,7 @@ private:
             enter_month(day);
         }
         const int found = nearest_bit<D>(kept_days_, static_cast<int>(day - month_start_) + 1);
-        return month_start_ + clamp(found, 0, month_length_ + 1) - 1;
+        return month_start_ + std::clamp<std::int64_t>(found, 0, month_length_ + 1) - 1;
     }
 
     void enter_month(std::int64_t day) {
@@ -182,7 +183,7 @@ private:
         for (int day = first_bit<direction::forward>(kept_days_); day <= month_length_;) {
             const std::int64_t match =
                 floor_div(rule.seek((month_start_ + day - 1) * seconds_per_day), seconds_per_day);
-            day = static_cast<int>(clamp(match - month_start_ + 1, 1, 32));
+            day = static_cast<int>(std::clamp<std::int64_t>(match - month_start_ + 1, 1, 32));
             kept_days_ &= ~bit(day);
             day = nearest_bit<direction::forward>(kept_days_, day + 1);
         }

@@ -16,7 +16,7 @@ inline constexpr const char* too_slow_to_search =
 
 /// About how many steps the longest search of `one` takes; 0 if that is bounded by something much smaller.
 [[gnu::cold]] inline std::int64_t longest_search(const member& one) {
-    const limits* limited = one.limited;
+    const limits* limited = one.limited.get();
     if (limited == nullptr || (limited->hours.empty() && !limited->has_day_rules()) ||
         repetition{one, *limited, zone{}}.is_weekly()) {
         return 0;

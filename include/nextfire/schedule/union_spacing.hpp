@@ -54,18 +54,18 @@ private:
     static constexpr auto forward = direction::forward;
 
     static bool share_a_clock(const member& a, const member& b) {
-        return a.has_zone == b.has_zone && a.own_zone == b.own_zone && a.kind != member_kind::elapsed &&
-               b.kind != member_kind::elapsed;
+        return a.has_zone == b.has_zone && a.own_zone == b.own_zone && !rule_if<elapsed_rule>(a) &&
+               !rule_if<elapsed_rule>(b);
     }
 
     static rule_view view_of(const member& one) {
-        return one.kind == member_kind::cron ? rule_view{rule_of<cron>(one)} : rule_view{rule_of<frequency>(one)};
+        return rule_if<cron>(one) ? rule_view{*rule_if<cron>(one)} : rule_view{std::get<frequency>(one.rule)};
     }
 
     /// Marks each second of the day at which `one` can fire. False if they differ from day to day.
     [[gnu::cold, gnu::noinline]] bool mark_times(const member& one, std::string& marks) {
-        if (one.kind == member_kind::frequency) {
-            const frequency_grid& grid = access::inside(rule_of<frequency>(one));
+        if (const auto* rule = rule_if<frequency>(one)) {
+            const frequency_grid& grid = access::inside(*rule);
             if (grid.is_even_grid() && seconds_per_day % grid.period() != 0) {
                 return false;
             }

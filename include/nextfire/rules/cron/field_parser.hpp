@@ -1,13 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
+#include <nextfire/rules/cron/field_spec.hpp>
 #include <nextfire/rules/direction.hpp>
-#include <nextfire/rules/field_spec.hpp>
 
 namespace nextfire::detail {
 
@@ -58,7 +59,7 @@ public:
     [[gnu::cold, gnu::noinline]] constexpr bool suffix_number(const char* suffix, int low, int high, int& out) {
         const char* start = in_.mark();
         const std::int64_t number = in_.number();
-        out = static_cast<int>(clamp(number, low, high));
+        out = static_cast<int>(std::clamp<std::int64_t>(number, low, high));
         return number == out || mistakes_.fail(in_.since(start), "'{}' takes a number from {} to {}, as in {}3",
                                                {suffix, low, high, suffix[0] == '#' ? "fri#" : suffix});
     }
@@ -149,7 +150,8 @@ private:
                                   "H picks a value from a key, and there is none; give the job a name, "
                                   "set parse_options::key, or write a number");
         }
-        const auto choices = clamp(range.last - range.first + 1, 1, repeats ? range.stride : field_.size());
+        const auto choices =
+            std::clamp<std::int64_t>(range.last - range.first + 1, 1, repeats ? range.stride : field_.size());
         const std::uint64_t hash = mix_bits(stable_hash(key_) + static_cast<std::uint64_t>(field_.kind));
         range.first += static_cast<int>(hash % static_cast<std::uint64_t>(choices));
         range.last = repeats ? range.last : range.first;

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include <nextfire/core/compose.hpp>
-#include <nextfire/rules/cron_fields.hpp>
-#include <nextfire/rules/cron_text.hpp>
+#include <nextfire/rules/cron/fields.hpp>
+#include <nextfire/rules/cron/text.hpp>
 #include <nextfire/rules/english.hpp>
 
 namespace nextfire::detail {

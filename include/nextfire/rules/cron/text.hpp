@@ -6,8 +6,8 @@
 #include <string>
 
 #include <nextfire/core/compose.hpp>
-#include <nextfire/rules/cron_fields.hpp>
-#include <nextfire/rules/field_spec.hpp>
+#include <nextfire/rules/cron/field_spec.hpp>
+#include <nextfire/rules/cron/fields.hpp>
 
 // Writes a cron rule back as text. The fields hold only bits, so ranges and steps are found again here.
 

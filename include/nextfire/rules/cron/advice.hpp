@@ -8,7 +8,7 @@
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
-#include <nextfire/rules/cron_parser.hpp>
+#include <nextfire/rules/cron/parser.hpp>
 #include <nextfire/rules/parse_options.hpp>
 
 // The parser stops at the first thing that it cannot read, which is often only a symptom: one stray space shifts

@@ -5,9 +5,9 @@
 
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/iso8601.hpp>
-#include <nextfire/rules/cron_text.hpp>
+#include <nextfire/rules/cron/text.hpp>
 #include <nextfire/rules/english.hpp>
-#include <nextfire/rules/frequency_grid.hpp>
+#include <nextfire/rules/frequency/grid.hpp>
 
 // Writes a frequency rule, as text to parse and as English.
 

@@ -7,8 +7,8 @@
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
-#include <nextfire/rules/field_parser.hpp>
-#include <nextfire/rules/frequency_grid.hpp>
+#include <nextfire/rules/cron/field_parser.hpp>
+#include <nextfire/rules/frequency/grid.hpp>
 
 namespace nextfire::detail {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <nextfire/core/calendar.hpp>
-#include <nextfire/rules/cron_fields.hpp>
+#include <nextfire/rules/cron/fields.hpp>
 #include <nextfire/rules/direction.hpp>
 
 // The fields of a cron rule, and the values that one item of a field stands for.

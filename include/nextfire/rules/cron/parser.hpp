@@ -7,8 +7,8 @@
 
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
-#include <nextfire/rules/cron_fields.hpp>
-#include <nextfire/rules/field_parser.hpp>
+#include <nextfire/rules/cron/field_parser.hpp>
+#include <nextfire/rules/cron/fields.hpp>
 #include <nextfire/rules/parse_options.hpp>
 
 namespace nextfire::detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -57,7 +58,10 @@ public:
     }
 
     [[nodiscard]] constexpr std::size_t count_before(int time) const {
-        return partition_point(size(), [&](std::size_t i) { return (*this)[i] < time; });
+        if (many_.empty()) {
+            return only_ < time ? 1 : 0;
+        }
+        return static_cast<std::size_t>(std::lower_bound(many_.begin(), many_.end(), time) - many_.begin());
     }
 
     friend constexpr bool operator==(const time_set&, const time_set&) = default;
