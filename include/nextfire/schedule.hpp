@@ -9,8 +9,10 @@
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/version.hpp>
+#include <nextfire/rules/business_calendar.hpp>
 #include <nextfire/rules/cron.hpp>
 #include <nextfire/rules/frequency.hpp>
+#include <nextfire/rules/rrule.hpp>
 #include <nextfire/schedule/next_fire.hpp>
 #include <nextfire/schedule/schedule.hpp>
 #include <nextfire/zones/zone.hpp>

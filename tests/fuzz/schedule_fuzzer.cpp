@@ -2,6 +2,7 @@
 #include <cstdint>
 
 #include <nextfire/schedule.hpp>
+#include <nextfire/schedule/fire_count.hpp>
 
 #include "require.hpp"
 
@@ -34,5 +35,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             "previous finds no fire that next passed over");
     require(!fire || when->previous(*fire + std::chrono::milliseconds{1}, context) == fire,
             "previous finds next's fire");
+    require(!fire || nf::detail::count_fires(*when, start + std::chrono::milliseconds{1}, *fire, context, 9) == 1,
+            "a count up to next's fire finds that one");
     return 0;
 }

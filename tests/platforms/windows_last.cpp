@@ -19,12 +19,21 @@ TEST_CASE("on Windows zones work with no further header") {
                Catch::Contains("did you mean Europe/Berlin"));
 }
 
-TEST_CASE("on Windows the machine's zone comes from TZ, and without it the error says so") {
+TEST_CASE("on Windows the machine's zone comes from TZ, or else from the system") {
     _putenv("TZ=Asia/Tokyo");
     CHECK(nf::zone::current().value().name() == "Asia/Tokyo");
 
     _putenv("TZ=");
-    const nf::result<nf::zone> unset = nf::zone::current();
-    REQUIRE_FALSE(unset);
-    CHECK_THAT(std::string{unset.error().message()}, Catch::Contains("set TZ"));
+    SYSTEMTIME utc{.wYear = 2027,
+                   .wMonth = 7,
+                   .wDayOfWeek = 4,
+                   .wDay = 1,
+                   .wHour = 12,
+                   .wMinute = 0,
+                   .wSecond = 0,
+                   .wMilliseconds = 0};
+    SYSTEMTIME local{};
+    REQUIRE(SystemTimeToTzSpecificLocalTime(nullptr, &utc, &local));
+    const auto shown = nf::zone::current().value().wall_time_at(nf::parse_instant("2027-07-01T12:00Z").value());
+    CHECK(shown.time_since_epoch() % std::chrono::days{1} == std::chrono::minutes{local.wHour * 60 + local.wMinute});
 }

@@ -74,7 +74,7 @@ def nearest_weekday(day: date, target: int) -> int | None:
 
 class Cron:
     def __init__(self, text: str, dialect: str = "standard") -> None:
-        text = text.strip().upper()
+        text = re.sub(r"^#.*|\s#(?![1-5L]$).*", "", text.strip().upper())  # A comment.
         if text in MACROS:
             text, dialect = MACROS[text], "standard"
         parts = text.split()
@@ -83,7 +83,11 @@ class Cron:
             raise Invalid("wrong number of fields")
         has_seconds = len(parts) > 5 and dialect != "aws"
         second, minute, hour, dom, month, dow, year = (([] if has_seconds else ["0"]) + parts + ["*"])[:7]
+        if dialect == "quartz":  # There, a step needs no star before it.
+            fields = (second, minute, hour, dom, month, dow, year)
+            second, minute, hour, dom, month, dow, year = (re.sub(r"(^|,)/", r"\1*/", part) for part in fields)
         self.sunday_is_1 = dialect in ("quartz", "aws")
+        self.week_ends_on_sunday = dialect == "spring"
         if self.sunday_is_1 and (dom == "?") == (dow == "?"):
             raise Invalid("exactly one day field must be '?'")
         if dialect == "standard" and has_seconds and dom == "?" and re.search(r"(^|[,-])[0-9]", dow):
@@ -130,6 +134,10 @@ class Cron:
             weekday = one(item[:-1])
             return lambda day: day.isoweekday() % 7 == weekday and day.day + 7 > month_length(day)
         weekdays = {value - first for value in values(item, first, first + 6, WEEKDAYS, not first)}
+        start, slash, step = item.partition("/")
+        if self.week_ends_on_sunday and slash and "-" not in start:
+            begin = 1 if start == "*" else number(start, 0, 7) if start.isdigit() else one(start) or 7
+            weekdays = {value % 7 for value in range(begin, 8, int(step))}
         return lambda day: day.isoweekday() % 7 in weekdays
 
     def times_on(self, day: date) -> list[int]:

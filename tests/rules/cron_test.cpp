@@ -66,6 +66,13 @@ TEST_CASE("the dialects, letter cases and spacings of one rule are equal, and ha
         {standard, "0 0 1-31/2 * mon", "0 0 1-31/2 * mon"},
         {standard, "0 0 */2 * mon", "0 0 */2 * mon"},
         {spring, "0 0 0 13 * fri", "0 0 0 13 * fri as spring"},
+        {spring, "0 0 0 * * */2", "0 0 * * sun,mon,wed,fri"},  // Spring's week runs from Monday to Sunday
+        {spring, "0 0 0 * * MON/2", "0 0 * * sun,mon,wed,fri"},
+        {spring, "0 0 0 * * SUN/2", "0 0 * * sun"},
+        {spring, "0 0 0 * * 0/2", "0 0 * * */2"},
+        {standard, "0 0 * * MON/2", "0 0 * * mon,wed,fri"},
+        {quartz, "0 /5 1,/12 * * ?", "*/5 0,1,12 * * *"},
+        {spring, "0 /5 * * * ?", ""},
     }));
     CAPTURE(text);
     const auto rule = nf::cron::parse(text, {.dialect = flavour});
@@ -103,10 +110,20 @@ TEST_CASE("a mistake in cron gets its column, its cause and a fix") {
         {"0 9 1-5W * *", 8, "follows a single day"},
         {"0 9 * * L", 9, "friL"},
         {"H * * * *", 1, "parse_options::key"},
-        {"0 9 * * 1\xe2\x80\x93"
-         "5",
-         10, "not plain ASCII"},
-        {"'0 9 * * *'", 1, "quotes"},
+        {"0 0 $ * *", 5, "write L"},
+        {"0 0 1,last * *", 7, "write L"},
+        {"0 9 * * 5#L", 9, "write 5L"},
+        {"0 9 * * fri#-1", 9, "write friL"},
+        {"0 0 9 * * L5", 11, "write 5L"},
+        {"0~30 * * * *", 1, "write H(0-30)"},
+        {"0 ~5 * * *", 3, "write H(0-5)"},
+        {"~/10 * * * *", 1, "write H/10"},
+        {"R R * * *", 1, "write H"},
+        {"5 seconds", 1, "write 'every 5 seconds'"},
+        {"10min", 1, "write 'every 10 minutes'"},
+        {"@every_minute", 1, "write 'every minute'"},
+        {"@300", 1, "write '@every 300s'"},
+        {"FREQ=DAILY", 1, "schedule::parse"},
         {"0 9 * * * /usr/bin/backup --all", 11, "remove '/usr/bin/backup --all'"},
         {"@reboot", 1, "run_now"},
         {"@dayly", 1, "not a cron macro"},

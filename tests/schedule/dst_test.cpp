@@ -118,3 +118,32 @@ TEST_CASE("next floors a finer time and previous rounds it up, so that no fire i
     CHECK(nf::next_fire("@hourly"_cron, sys_days::min()) == at("1970-01-01"));
     CHECK(nf::previous_fire("@hourly"_cron, sys_seconds::max(), zone_named("+14:00")) == at("9999-12-31T23:00Z"));
 }
+
+TEST_CASE("gap shift reads a time that the clocks jump over with the offset from before the jump") {
+    const auto [text, after, expected] = GENERATE(table<std::string, std::string, std::string>({
+        {"30 2 * * * in America/New_York", "2027-03-14", "2027-03-14T03:30-04:00 2027-03-15T02:30-04:00"},
+        {"15 2 * * * in Australia/Lord_Howe", "2027-10-02", "2027-10-03T02:45+11:00"},
+        {"0 12 * * * in Pacific/Apia", "2011-12-30", "2011-12-31T12:00+14:00 2012-01-01T12:00+14:00"},  // a whole day
+        {"@once 2027-03-14T02:30 in America/New_York", "2027-01-01", "2027-03-14T03:30-04:00."},
+    }));
+    check_fires(text + " gap shift", after, expected);
+}
+
+TEST_CASE("the effect of DST on a fire is found for every kind of rule and clause") {
+    constexpr auto none = nf::dst_effect::none;
+    constexpr auto moved = nf::dst_effect::moved;
+    const auto [text, fire, expected] = GENERATE_COPY(table<std::string, std::string, nf::dst_effect>({
+        {"every 2 days at 02:30 counting 2027-03-12T00:00Z", "2027-03-14T03:00-04:00", moved},
+        {"every 2 days at 02:30 counting 2027-03-13T00:00Z", "2027-03-15T02:30-04:00", none},
+        {"every 2 days at 02:30 counting 2027-03-12T00:00Z", "2027-03-16T02:30-04:00", none},
+        {"FREQ=DAILY;BYHOUR=2;BYMINUTE=30", "2027-03-14T03:30-04:00", moved},
+        {"RDATE:20270314T073000Z", "2027-03-14T03:30-04:00", none},
+        {"30 2 * * * shift 1h", "2027-03-14T04:00-04:00", moved},
+        {"30 2 14 * * roll following", "2027-03-15T02:30-04:00", none},
+        {"OnCalendar=hourly", "2027-11-07T01:00-05:00", nf::dst_effect::repeated},
+    }));
+    const nf::schedule when = "TZ=America/New_York " + text;
+    CAPTURE(when);
+    REQUIRE(when.next(at(fire) - std::chrono::milliseconds{1}) == at(fire));
+    CHECK(when.dst_effect_at(at(fire)) == expected);
+}

@@ -101,6 +101,18 @@ TEST_CASE("min_period accepts a schedule's closest spacing, and refuses anything
         {"0 9 * * mon-fri; 30 9 * * sat", 24h},
         {"0 9 * * * in UTC; 0 9 * * * in +00:30", 30min},
         {"@once 2020-01-01T00:00Z; @once 2020-01-01T00:00:01Z", 1s},
+        {"OnCalendar=*:0/7", 4min},
+        {"DTSTART:20270105T090000 RRULE:FREQ=MINUTELY;INTERVAL=90", 90min},
+        {"DTSTART:20270105T090000 RRULE:FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SU", days{6}},
+        {"FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=1,-1", days{1}},
+        {"FREQ=DAILY;BYHOUR=9,10,11;BYSETPOS=1,3", 2h},
+        {"FREQ=DAILY RDATE:20900101T000500", 5min},
+        {"FREQ=DAILY RRULE:FREQ=WEEKLY;BYDAY=MO;BYHOUR=1", 1h},
+        {"every month on business day 1,-1", days{1}},
+        {"0 9 25 * * roll preceding", days{28}},
+        {"0 9 * * sat,sun roll following", days{7}},
+        {"0 9 * * fri roll following holidays 2090-01-06/2090-01-11", days{1}},
+        {"0 9 * * *; 0 9 * * * shift -10m", 10min},
     }));
     CAPTURE(text);
     CHECK(nf::schedule::parse(text, {.min_period = closest}));
@@ -122,6 +134,10 @@ TEST_CASE("a union that could take over a second to search is refused") {
     const auto [slow, allowed] = GENERATE(table<std::string, int>({
         {"@every 86400002ms from 2000-01-01T00:00:00.001Z during 09:00-09:00", 3},
         {"every 202 minutes during 09:01-09:01", 3},
+        {"@every 86400010ms from 1970-01-01 during 00:00-00:01 ending 3140-01-01", 20},  // it fires at first
+        {"@every 22h from 2000-01-01T00:00Z during 08:00-08:00", 20},  // it fires in UTC, but not in every zone
+        {"0 9 2-30/2 * * except days * * 2-30/2 * * except days every week from 9900-01-01", 3},
+        {"every month on business day 24", 30},
         {"every 22 days except days every 11 days except days * * 1 1 *", 20},
     }));
     CAPTURE(slow);
@@ -144,6 +160,19 @@ TEST_CASE("a union of many rules that fire, or that plainly never do, is not slo
     check_fires(all.except_days("* * * * * * 1970-2150"_cron), "2027-01-01", "2151-01-01T00:00-05:00");
 }
 
+TEST_CASE("a union of many recurrences, rolls or sparse rules that fire is not slow") {
+    const std::string rule = GENERATE("FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "0 9 25 * * roll preceding",
+                                      "every 2 weeks on mon except days * * 25 12 *");
+    CHECK(nf::schedule::parse(repeated(rule, " ; ", 200)));
+}
+
+TEST_CASE("the work of finding where each COUNT ends is limited over the whole text") {
+    const auto many =
+        nf::schedule::parse(repeated("DTSTART:20270101 RRULE:FREQ=YEARLY;BYDAY=MO;BYSETPOS=1;COUNT=7000", " ; ", 100));
+    REQUIRE_FALSE(many);
+    CHECK(many.error().message().find("too long to find where COUNT ends") != std::string::npos);
+}
+
 TEST_CASE("a rule can count from its first match after an instant, in whichever zone it comes to have") {
     const nf::schedule when = nf::schedule{"every 3 days at 13:00"}.counting_from(at("2027-03-10T12:00Z"));
 
@@ -152,6 +181,10 @@ TEST_CASE("a rule can count from its first match after an instant, in whichever 
     CHECK(when.to_string() == "every 3 days at 13:00 counting 2027-03-10T12:00:00Z");
     CHECK(when.describe() == "Every 3 days at 13:00, counting from the first after 12:00 UTC on 10 March 2027");
     CHECK(nf::schedule{when.to_string()} == when);
+    CHECK(nf::schedule{"every 2 days counting 2027-01-02T12:00Z"}.dst_effect_at(at("2027-01-03")) ==
+          nf::dst_effect::none);
+    CHECK(nf::schedule{"every 2 days counting 2027-01-03T12:00Z"}.dst_effect_at(at("2027-01-04")) ==
+          nf::dst_effect::none);
     check_refused(nf::schedule::parse("@daily counting 2027-03-10T12:00Z"), 8, "days, weeks or months");
     check_refused(nf::schedule::parse("every day counting 2027-03-10"), 20, "takes an instant");
     check_refused(nf::schedule::parse(when.to_string(), {.min_period = 1h}), 23, "cannot be checked");

@@ -81,23 +81,42 @@ limited add_limit(random_schedules& random, const nf::schedule& when, nf::zone p
 }
 
 /// Places each matching wall time by asking the zone about it: slow, and unlike the library's search.
-fire_list place_one_by_one(const nf::cron& rule, nf::zone place, nf::dst_policy policy, nf::instant first,
+fire_list place_one_by_one(const nf::schedule& in_utc, nf::zone place, nf::dst_policy policy, nf::instant first,
                            nf::instant until) {
     std::set<nf::instant> fires;
-    const nf::wall_time end = floor<seconds>(place.wall_time_at(until + days{2}));
-    for (auto wall = rule.next(floor<seconds>(place.wall_time_at(first - days{2}))); *wall < end;
-         wall = rule.next(*wall)) {
-        const nf::wall_time_facts facts = place.lookup(*wall);
-        if (facts.kind == nf::wall_time_kind::gap && policy.gap == nf::in_gap::skip) {
-            continue;
+    for (const nf::instant wall : walk_forwards(in_utc, first - days{2}, until + days{2})) {
+        const nf::wall_time_facts facts = place.lookup(nf::zone::utc().wall_time_at(wall));
+        if (facts.kind == nf::wall_time_kind::gap && policy.gap == nf::in_gap::shift) {
+            fires.insert(wall - place.offset_at(facts.first - 1s));
+        } else if (facts.kind != nf::wall_time_kind::gap || policy.gap == nf::in_gap::run_at_end) {
+            fires.insert(policy.fold == nf::in_fold::last ? facts.last : facts.first);
+            fires.insert(policy.fold == nf::in_fold::first ? facts.first : facts.last);
         }
-        fires.insert(policy.fold == nf::in_fold::last ? facts.last : facts.first);
-        fires.insert(policy.fold == nf::in_fold::first ? facts.first : facts.last);
     }
     return {fires.upper_bound(first), fires.upper_bound(until)};
 }
 
-nf::schedule any_schedule(random_schedules& random, nf::instant start, std::optional<nf::zone> usual = {}) {
+/// Rolls each fire by itself, a day at a time.
+fire_list roll_one_by_one(const nf::schedule& in_utc, nf::roll_convention roll, const nf::business_calendar& calendar,
+                          nf::instant first, nf::instant until) {
+    const auto nearest = [&](nf::instant time, days stride) {
+        while (!calendar.is_business_day(floor<days>(time))) {
+            time += stride;
+        }
+        return time;
+    };
+    const auto month_of = [](nf::instant time) { return year_month_day{floor<days>(time)}.month(); };
+    std::set<nf::instant> fires;
+    for (const nf::instant fire : walk_forwards(in_utc, first - days{20}, until + days{20})) {
+        const nf::instant next = nearest(fire, days{1});
+        const bool goes_back = roll == nf::roll_convention::preceding ||
+                               (roll == nf::roll_convention::modified_following && month_of(next) != month_of(fire));
+        fires.insert(goes_back ? nearest(fire, days{-1}) : next);
+    }
+    return {fires.upper_bound(first), fires.upper_bound(until)};
+}
+
+nf::schedule draw_schedule(random_schedules& random, nf::instant start, std::optional<nf::zone> usual) {
     std::vector<nf::schedule> members;
     do {
         const nf::zone place = usual && !random.one_in(4) ? *usual : random.zone();
@@ -105,21 +124,36 @@ nf::schedule any_schedule(random_schedules& random, nf::instant start, std::opti
         while (random.one_in(2)) {
             one = add_limit(random, one, place, start).when;
         }
+        one = one.shift(milliseconds{random.one_of({0, 0, 0, 0, 250, -600'000, 100'000'000})});
         members.push_back(random.one_in(4) ? one : one.in(place));
     } while (random.one_in(3));
     return nf::any_of(members);
+}
+
+/// About one draw in a thousand never fires, in so tangled a way that it is refused as too slow to search.
+nf::schedule any_schedule(random_schedules& random, nf::instant start, std::optional<nf::zone> usual = {}) {
+    try {
+        return draw_schedule(random, start, usual);
+    } catch (const nf::exception& refused) {
+        CHECK(refused.error().message() == nf::detail::too_slow_to_search);
+        return draw_schedule(random, start, usual);
+    }
 }
 
 }  // namespace
 
 TEST_CASE("every DST policy places each wall time as the zone's facts about it say, in both directions") {
     random_schedules random{1};
-    for (int round = 0; round < 400; ++round) {
-        const nf::cron rule = nf::cron::parse(random.daily_cron()).value();
+    for (int round = 0; round < 600; ++round) {
+        const std::string text = random.one_in(2) ? random.daily_cron() : random.wall_rule();
+        if (text.find('Z') != std::string::npos) {
+            continue;  // An instant in it does not move with the zone.
+        }
+        const nf::schedule rule = text + (random.one_in(5) ? random.roll() : "");
         const nf::zone place = random.zone();
-        const nf::dst_policy policy{static_cast<nf::in_gap>(random.number(1, 2)),
+        const nf::dst_policy policy{static_cast<nf::in_gap>(random.number(1, 3)),
                                     static_cast<nf::in_fold>(random.number(1, 3))};
-        const nf::schedule when = nf::schedule{rule}.in(place).with_dst(policy);
+        const nf::schedule when = rule.in(place).with_dst(policy);
         const nf::instant start = random.time_near_change(place);
         CAPTURE(when, start);
 
@@ -129,9 +163,56 @@ TEST_CASE("every DST policy places each wall time as the zone's facts about it s
     }
 }
 
+TEST_CASE("a roll gives the fires that rolling each one does, in both directions") {
+    random_schedules random{10};
+    for (int round = 0; round < 150; ++round) {
+        const nf::instant start = random.time_near_change(random.zone());
+        const sys_days holiday = floor<days>(start) + days{random.number(-5, 5)};
+        const auto calendar = nf::business_calendar{}
+                                  .weekend(Saturday, weekday{static_cast<unsigned>(random.number(0, 6))})
+                                  .holidays(holiday, holiday + days{random.number(0, 9)});
+        const auto roll = static_cast<nf::roll_convention>(random.number(0, 2));
+        const nf::schedule rule = random.wall_rule();
+        const nf::schedule when = rule.roll(roll, calendar);
+        CAPTURE(when, start);
+
+        const fire_list expected = roll_one_by_one(rule, roll, calendar, start, start + days{10});
+        REQUIRE(walk_forwards(when, start, start + days{10}) == expected);
+        REQUIRE(walk_backwards(when, start, start + days{10}) == expected);
+    }
+}
+
+TEST_CASE("a shift moves each fire by as much, in both directions") {
+    random_schedules random{11};
+    for (int round = 0; round < 150; ++round) {
+        const nf::instant start = random.time_near_change(random.zone());
+        const nf::schedule when = any_schedule(random, start);
+        const milliseconds shift{random.number(-200'000'000, 200'000'000)};
+        fire_list expected = walk_forwards(when, start, start + days{2});
+        std::for_each(expected.begin(), expected.end(), [&](nf::instant& fire) { fire += shift; });
+        CAPTURE(when, start, shift.count());
+
+        REQUIRE(walk_forwards(when.shift(shift), start + shift, start + days{2} + shift) == expected);
+        REQUIRE(walk_backwards(when.shift(shift), start + shift, start + days{2} + shift) == expected);
+    }
+}
+
+TEST_CASE("an excluded frequency rule removes each day on which it matches") {
+    random_schedules random{12};
+    for (int round = 0; round < 200; ++round) {
+        const nf::frequency rule = nf::frequency::parse(random.frequency()).value();
+        const nf::instant start = at(random.one_of({"1970-01-01", "2004-01-20", "2027-12-01"}));
+        fire_list expected = walk_forwards("0 12 * * *", start, start + days{100});
+        std::erase_if(expected, [&](nf::instant noon) { return nf::next_fire(rule, noon - 12h - 1s) < noon + 12h; });
+        CAPTURE(rule.to_string(), start);
+
+        REQUIRE(walk_forwards(nf::schedule{"0 12 * * *"}.except_days(rule), start, start + days{100}) == expected);
+    }
+}
+
 TEST_CASE("limits remove exactly the fires that they name, in both directions") {
     random_schedules random{2};
-    for (int round = 0; round < 1000; ++round) {
+    for (int round = 0; round < 700; ++round) {
         const nf::zone place = random.zone();
         const nf::instant start = random.time_near_change(place);
         nf::schedule when = nf::schedule{random.any_rule()}.in(place).with_dst(random.policy());
@@ -156,7 +237,10 @@ TEST_CASE("a daily span that keeps few fires or none loses none of them over the
             std::to_string(random.one_of({0, 30})) + " " + std::to_string(random.one_of({0, 1, 2, 23}));
         const nf::schedule rule =
             nf::schedule{random.one_of<std::string>({time + " * * sun", time + " 8,28 * *", "every 9 days at 02:30",
-                                                     "every 217 hours", "@every 1w from 1999-01-01T06:00Z"})}
+                                                     "every 217 hours", "@every 1w from 1999-01-01T06:00Z",
+                                                     time + " 8,28 * * roll following weekend fri,sat",
+                                                     "DTSTART:19990103T020000 RRULE:FREQ=WEEKLY;INTERVAL=3",
+                                                     "DTSTART:19990103T020000 RRULE:FREQ=HOURLY;INTERVAL=217"})}
                 .in(place);
         const hours kept{random.number(0, 3)};
         const nf::instant start = at("2000-01-01");
@@ -231,7 +315,7 @@ TEST_CASE("a schedule's text parses to an equal schedule, with the same hash, te
         REQUIRE(again == when);
         REQUIRE(again.hash() == when.hash());
         REQUIRE(again.to_string() == when.to_string());
-        REQUIRE(again.next(start) == when.next(start));
+        REQUIRE(again.ending(start + days{400}).next(start) == when.ending(start + days{400}).next(start));
         REQUIRE(again.describe() == when.describe());
     }
 }

@@ -41,7 +41,7 @@ public:
     }
 
     nextfire::dst_policy policy() {
-        return {static_cast<nextfire::in_gap>(number(0, 2)), static_cast<nextfire::in_fold>(number(0, 3))};
+        return {static_cast<nextfire::in_gap>(number(0, 3)), static_cast<nextfire::in_fold>(number(0, 3))};
     }
 
     /// A cron rule that names no day, and so fires on those with a change.
@@ -79,16 +79,65 @@ public:
     /// An interval with an origin, so that it has fires before and after any time.
     std::string interval() { return "@every " + std::to_string(number(1, 500)) + "m7s13ms from 2001-02-03T04:05:06Z"; }
 
-    std::string any_rule() {
-        switch (number(0, 4)) {
+    std::string recurrence() {
+        const std::string start = one_of({"19691231T233000", "20040229T023000", "20010203T010000", "20030101"});
+        const std::string interval = ";INTERVAL=" + std::to_string(number(1, one_of({1, 3, 40})));
+        const std::string rule =
+            one_of({"MINUTELY;BYHOUR=0,1,2,3", "MINUTELY;BYDAY=SU,SA;BYSECOND=5,9;BYSETPOS=-1", "HOURLY",
+                    "HOURLY;BYMINUTE=10,50", "DAILY", "DAILY;BYHOUR=0,2,3,23;BYMINUTE=15,30;BYSETPOS=2,3,-1",
+                    "WEEKLY;BYDAY=FR,SA,SU;WKST=SU", "MONTHLY;BYDAY=SU,-2SA,1FR",
+                    "MONTHLY;BYDAY=SA,SU;BYSETPOS=2,3,-1,-2", "MONTHLY;BYMONTHDAY=8,31,-30;SKIP=FORWARD",
+                    "YEARLY;BYWEEKNO=10,11,12,13,14,40,43,44,-1;BYDAY=SA,SU", "YEARLY;BYYEARDAY=70,87,300,-55"});
+        return "DTSTART:" + start + " RRULE:FREQ=" + rule + interval +
+               one_of({"", "", "", ";COUNT=300", ";UNTIL=20270314T072000Z", ";UNTIL=20301231",
+                       " RRULE:FREQ=DAILY;BYHOUR=1",
+                       " EXDATE:20270314,20271107T013000 RDATE:20271107T063000Z,20270313T023000"});
+    }
+
+    std::string calendar_event() {
+        return std::string{"OnCalendar="} + one_of({"", "", "Fri..Sun "}) +
+               one_of({"", "", "*-*-1/2 ", "2005..2040/2-*~1..9 "}) +
+               one_of({"0..3:0/20", "*:30", "2:*", "23,0:15:30"});
+    }
+
+    std::string calendar_clauses() {
+        return std::string{one_of({"", " weekend fri,sat", " weekend mon-fri", " weekend none"})} +
+               one_of({"", " holidays days * * 1-12 * *",
+                       " holidays 2010-01-01/2011-06-01,2027-03-15 holidays days every 3 days"});
+    }
+
+    std::string roll() {
+        return std::string{" roll "} + one_of({"following", "preceding", "modified_following"}) + calendar_clauses();
+    }
+
+    /// Any rule that names wall times, with no roll.
+    std::string wall_rule() {
+        switch (number(0, 6)) {
             case 0:
                 return any_cron();
             case 1:
                 return frequency();
             case 2:
-                return interval();
+                return calendar_event();
+            case 3:
+            case 4:
+                return recurrence();
             default:
                 return daily_cron();
+        }
+    }
+
+    std::string any_rule() {
+        switch (number(0, 9)) {
+            case 0:
+                return interval();
+            case 1:
+                return "every month on business day 1,5,9,10,-3,-1 at 00:00,02:30" + calendar_clauses();
+            case 2:
+            case 3:
+                return wall_rule() + roll();
+            default:
+                return wall_rule();
         }
     }
 

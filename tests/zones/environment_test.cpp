@@ -1,6 +1,7 @@
 // What depends on TZ and TZDIR.
 
 #include <array>
+#include <sstream>
 #include <thread>
 
 #include "support/math.hpp"
@@ -63,6 +64,71 @@ TEST_CASE("the machine's zone may be a copy of a zone file") {
     const scoped_variable tz{"TZ", folder.path() / "copy"};
 
     CHECK(nf::zone::current().value().name() == "Asia/Tokyo");
+}
+
+TEST_CASE("a copy of a zone file is named for the place, and not for a link to it") {
+    const zone_folder folder;
+    for (const char* name : {"Atlantic/Jan_Mayen", "Europe/Berlin", "Arctic/Longyearbyen", "copy"}) {
+        folder.write(name, bytes_of(system_zones / "Europe/Berlin"));
+    }
+    const scoped_variable tz{"TZ", folder.path() / "copy"};
+
+    CHECK(nf::zone::current().value().name() == "Europe/Berlin");
+}
+
+TEST_CASE("a zone file that is no installed zone still works, under its path") {
+    const zone_folder folder;
+    folder.write("copy", bytes_of(system_zones / "Europe/Berlin"));
+    folder.write("other", bytes_of(system_zones / "Europe/Berlin"));
+    const scoped_variable tz{"TZ", folder.path() / "copy"};
+
+    check_fires("TZ=" + (folder.path() / "copy").string() + " 0 9 * * *", "2027-07-01", "2027-07-01T09:00+02:00");
+    CHECK(nf::zone::current().value().name() == (folder.path() / "copy").string());
+    CHECK_FALSE(nf::zone::locate((folder.path() / "other").string()));
+}
+
+TEST_CASE("a TZ that the C library reads with no zone files needs none here") {
+    const auto [setting, summer_noon] = GENERATE(table<std::string, std::string>({
+        {"EST5EDT", "2027-07-01T08:00:00-04:00"},
+        {"NZST-12NZDT-13", "2027-07-02T01:00:00+13:00"},  // with no dates, those of the United States
+        {"JST-9", "2027-07-01T21:00:00+09:00"},
+        {"Etc/UTC", "2027-07-01T12:00:00Z"},
+        {"GMT", "2027-07-01T12:00:00Z"},
+    }));
+    const zone_folder empty;
+    const scoped_variable tz{"TZ", setting};
+    const nf::zone place = nf::zone::current().value();
+
+    CHECK(nf::to_iso(at("2027-07-01T12:00Z"), place) == summer_noon);
+    CHECK(zone_named(place.name()) == place);
+}
+
+TEST_CASE("IANA's links resolve where they are not installed") {
+    const auto [link, name, target] = GENERATE(table<std::string, std::string, std::string>({
+        {"US/Eastern", "US/Eastern", "America/New_York"},
+        {"europe/kiev", "Europe/Kiev", "Europe/Kyiv"},
+        {"Asia/Calcutta", "Asia/Calcutta", "Asia/Kolkata"},
+        {"CET", "CET", "Europe/Brussels"},
+        {"FLE Standard Time", "Europe/Kyiv", "Europe/Kyiv"},
+    }));
+    const zone_folder folder;
+    folder.write("Pacific/Easter", bytes_of(system_zones / "Pacific/Easter"));
+    check_refused(nf::zone::locate(link), 1, "stands for " + target);
+
+    folder.write(target, bytes_of(system_zones / target));
+    CHECK(zone_named(link).name() == name);
+    CHECK(zone_named(link).offset_at(at("2027-07-01")) == zone_named(target).offset_at(at("2027-07-01")));
+    CHECK(nf::zone::reload());
+}
+
+TEST_CASE("every link and every Windows name is a zone") {
+    for (const std::string_view table : {nf::detail::zone_links, nf::detail::windows_zone_names}) {
+        std::istringstream lines{std::string{table}};
+        for (std::string name, target; std::getline(lines, name, '=') && std::getline(lines, target);) {
+            CAPTURE(name);
+            CHECK(zone_named(name).offset_at(at("2027-07-01")) == zone_named(target).offset_at(at("2027-07-01")));
+        }
+    }
 }
 
 TEST_CASE("threads may load and reload zones at once") {

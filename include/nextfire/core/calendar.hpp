@@ -31,6 +31,9 @@ inline constexpr std::array<std::string_view, 12> month_names = {"January",   "F
 inline constexpr std::array<std::string_view, 7> weekday_names = {"Sunday",   "Monday", "Tuesday", "Wednesday",
                                                                   "Thursday", "Friday", "Saturday"};
 
+inline constexpr std::array<std::string_view, 7> unit_names = {"second", "minute", "hour", "day",
+                                                               "week",   "month",  "year"};
+
 struct civil_date {
     int year;
     int month;  ///< 1-12
@@ -85,6 +88,8 @@ public:
     [[nodiscard]] constexpr int month() const { return month_; }
     [[nodiscard]] constexpr std::int64_t first_day() const { return new_year_ + starts_[month_]; }
     [[nodiscard]] constexpr int length() const { return starts_[month_ + 1] - starts_[month_]; }
+    [[nodiscard]] constexpr std::int64_t last_day() const { return new_year_ + starts_[month_ + 1] - 1; }
+    [[nodiscard]] constexpr bool holds(std::int64_t day) const { return day >= first_day() && day <= last_day(); }
 
     constexpr void go_to_month(int month) { month_ = month; }
 

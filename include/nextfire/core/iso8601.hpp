@@ -8,6 +8,7 @@
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/instant.hpp>
+#include <nextfire/core/pasted_text.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
 
@@ -23,6 +24,11 @@ struct timestamp {
 
     friend constexpr bool operator==(timestamp, timestamp) = default;
 };
+
+/// The last millisecond of `stamp`: a date stands for its whole day.
+constexpr std::int64_t last_ms_of(timestamp stamp) {
+    return stamp.kind == timestamp::form::date ? stamp.ms + ms_per_day - 1 : stamp.ms;
+}
 
 /// Reads one timestamp, in the extended (2027-03-14T06:00) or the basic (20270314T0600) form.
 class timestamp_parser {
@@ -117,6 +123,20 @@ private:
     diagnosis& mistakes_;
 };
 
+constexpr result<timestamp> parse_plain_timestamp(std::string_view text) {
+    diagnosis mistakes{text};
+    const timestamp stamp = timestamp_parser{trim(text), mistakes}.parse();
+    if (mistakes.failed()) {
+        return mistakes.take();
+    }
+    return stamp;
+}
+
+/// Reads a text that is one timestamp.
+constexpr result<timestamp> parse_timestamp(std::string_view text) {
+    return parse_typed_or_pasted(text, parse_plain_timestamp);
+}
+
 /// Appends "2027-03-14". A year outside 0-9999 gets a sign, as ISO 8601 asks.
 [[gnu::noinline]] inline void append_date(std::string& out, std::int64_t day) {
     // <chrono> stops at the year 32767, and an instant does not.
@@ -156,12 +176,11 @@ inline void append_offset(std::string& out, std::int64_t seconds) {
 /// One with no offset is in UTC; `parse_instant(text, zone)` reads it in a zone. A bare date is its midnight.
 /// Digits finer than a millisecond are dropped.
 constexpr result<instant> parse_instant(std::string_view text) {
-    detail::diagnosis mistakes{text};
-    const detail::timestamp stamp = detail::timestamp_parser{detail::trim(text), mistakes}.parse();
-    if (mistakes.failed()) {
-        return mistakes.take();
+    const result<detail::timestamp> stamp = detail::parse_timestamp(text);
+    if (!stamp) {
+        return stamp.error();
     }
-    return detail::instant_at(stamp.ms);
+    return detail::instant_at(stamp->ms);
 }
 
 /// `time` in UTC, as "2027-03-14T06:00:00Z". Milliseconds (".250Z") are written only if there are any.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -157,6 +158,29 @@ public:
             value = value < too_large ? value : too_large;
         }
         return value;
+    }
+
+    /// Takes digits that may have a sign; empty, taking nothing, if there are none.
+    constexpr std::optional<std::int64_t> signed_number() {
+        scanner ahead = *this;
+        const bool is_negative = !ahead.take('+') && ahead.take('-');
+        const std::int64_t value = ahead.number();
+        if (value < 0) {
+            return std::nullopt;
+        }
+        *this = ahead;
+        return is_negative ? -value : value;
+    }
+
+    /// Takes a comma that may have white space before it.
+    constexpr bool take_comma() {
+        scanner ahead = *this;
+        ahead.skip_spaces();
+        if (!ahead.take(',')) {
+            return false;
+        }
+        *this = ahead;
+        return true;
     }
 
     /// Takes exactly `count` digits; -1, taking nothing, if there are fewer.

@@ -56,6 +56,16 @@ constexpr bool starts_ignoring_case(std::string_view text, std::string_view pref
     return equal_ignoring_case(slice(text, 0, prefix.size()), prefix);
 }
 
+/// The index of `word` among `names`, in any letter case; their count if it is none of them.
+template <class Names>
+constexpr std::size_t index_of(std::string_view word, const Names& names) {
+    std::size_t index = 0;
+    while (index < names.size() && !equal_ignoring_case(word, names[index])) {
+        ++index;
+    }
+    return index;
+}
+
 /// `text` without the white space around it.
 constexpr std::string_view trim(std::string_view text) {
     while (!text.empty() && is_space(text.front())) {
@@ -83,26 +93,37 @@ constexpr std::uint64_t stable_hash(std::string_view text) {
     return mix_bits(hash);
 }
 
-/// The length of the character that `text` starts with; 0 if that is a control character or not UTF-8.
-constexpr std::size_t printable_length(std::string_view text) {
+struct utf8_character {
+    std::uint32_t code = 0;
+    std::size_t length = 0;  ///< In bytes; 0 if they are not UTF-8.
+};
+
+/// The character that `text`, which is not empty, starts with.
+constexpr utf8_character first_character(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text.front());
     if (lead < 0x80) {
-        return lead >= 0x20 && lead != 0x7f ? 1 : 0;
+        return {lead, 1};
     }
     const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
     if (lead < 0xc2 || lead > 0xf4 || text.size() < length) {
-        return 0;
+        return {};
     }
     std::uint32_t code = lead & (0x7fU >> length);
     for (std::size_t i = 1; i < length; ++i) {
         if (!is_continuation(text[i])) {
-            return 0;
+            return {};
         }
         code = code << 6U | (static_cast<unsigned char>(text[i]) & 0x3fU);
     }
     const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
     const bool no_character = (code >= 0xd800 && code <= 0xdfff) || code > 0x10ffff;
-    return code < 0xa0 || overlong || no_character ? 0 : length;
+    return overlong || no_character ? utf8_character{} : utf8_character{code, length};
+}
+
+/// The length of the character that `text` starts with; 0 if that is a control character or not UTF-8.
+constexpr std::size_t printable_length(std::string_view text) {
+    const auto [code, length] = first_character(text);
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) ? 0 : length;
 }
 
 /// `text` with each control character (C0 and C1) and each byte that is not UTF-8 written as `\xNN`,

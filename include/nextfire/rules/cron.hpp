@@ -27,14 +27,7 @@ public:
 
     /// Reads a rule such as "0 9 * * mon-fri" or "@daily". A date that never comes is valid, and has no match.
     static constexpr result<cron> parse(std::string_view text, const parse_options& options = {}) {
-        detail::diagnosis mistakes{text};
-        const std::string_view bare = detail::trim(text);
-        result<cron> parsed{std::in_place, detail::blank{}};
-        if (!detail::check_size(text, mistakes) || !detail::parse_cron(bare, options, mistakes, parsed->inside_) ||
-            !detail::check_spacing(*parsed, bare, options.min_period, mistakes)) {
-            parsed = mistakes.take();
-        }
-        return parsed;
+        return detail::parse_typed_or_pasted(text, [&](std::string_view each) { return parse_plain(each, options); });
     }
 
     /// The first matching wall time strictly after `after`. For instants and zones, see `next_fire`.
@@ -66,6 +59,17 @@ public:
 
 private:
     friend detail::access;
+
+    static constexpr result<cron> parse_plain(std::string_view text, const parse_options& options) {
+        detail::diagnosis mistakes{text};
+        const std::string_view bare = detail::trim(text);
+        result<cron> parsed{std::in_place, detail::blank{}};
+        if (!detail::check_size(text, mistakes) || !detail::parse_cron(bare, options, mistakes, parsed->inside_) ||
+            !detail::check_spacing(*parsed, bare, options.min_period, mistakes)) {
+            parsed = mistakes.take();
+        }
+        return parsed;
+    }
 
     detail::cron_fields inside_;
 };

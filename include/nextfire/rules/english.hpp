@@ -1,14 +1,17 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/rules/direction.hpp>
+#include <nextfire/rules/month_days.hpp>
 
 // The pieces of English that every kind of rule is described with.
 
@@ -74,20 +77,67 @@ inline std::string date_english(std::int64_t day) {
     return compose("{} {} {}", {date.day, month_names[static_cast<std::size_t>(date.month - 1)], date.year});
 }
 
+/// "09:30", "09:30:15" or "09:30:15.250". The end of a span that crosses midnight lies past 24 hours.
+inline std::string time_of_day_text(std::int64_t ms) {
+    ms -= ms > ms_per_day ? ms_per_day : 0;
+    if (ms % 1000 == 0) {
+        return clock_text(ms / 1000);
+    }
+    return compose("{}:{}.{}", {clock_text(ms / 60'000 * 60), padded{ms / 1000 % 60}, padded{ms % 1000, 3}});
+}
+
+/// "25 December 2027", or with the time, "09:00 UTC on 25 December 2027".
+inline std::string timestamp_english(timestamp stamp) {
+    const std::string date = date_english(floor_div(stamp.ms, ms_per_day));
+    if (stamp.kind == timestamp::form::date) {
+        return compose("{}", {date});
+    }
+    return compose("{}{} on {}", {time_of_day_text(floor_mod(stamp.ms, ms_per_day)),
+                                  stamp.kind == timestamp::form::utc ? " UTC" : "", date});
+}
+
 /// "every minute", "every 5 minutes"
 inline std::string every_text(std::int64_t count, std::string_view unit) {
     return count == 1 ? compose("every {}", {unit}) : compose("every {} {}s", {count, unit});
 }
 
-/// Adds the name of each bit to `list`. Three or more in a row become "first to last".
-inline void add_runs(english_list& list, std::uint64_t bits, std::string (*name)(int)) {
+/// "first", "20th", "last", "second-to-last". A negative place counts from the end.
+inline std::string place_english(int place) {
+    constexpr std::array<std::string_view, 5> words = {"first", "second", "third", "fourth", "fifth"};
+    const int size = place < 0 ? -place : place;
+    const std::string word = size <= 5 ? std::string{words[static_cast<std::size_t>(size - 1)]} : ordinal(size);
+    return place == -1 ? "last" : compose(place < 0 ? "{}-to-last" : "{}", {word});
+}
+
+/// "first, second and last", of places that are sorted as numbers.
+inline std::string places_english(const std::vector<int>& places, const char* last_joint = " and ") {
+    english_list list{last_joint};
+    for (const bool from_end : {false, true}) {
+        for (const int place : places) {
+            if ((place < 0) == from_end) {
+                list.add("{}", {place_english(place)});
+            }
+        }
+    }
+    return list.text();
+}
+
+/// Calls `action` with the first and the last of each three or more bits in a row, and with each other bit twice.
+template <class Action>
+void for_each_run(std::uint64_t bits, Action action) {
     while (bits != 0) {
         const int first = first_bit<direction::forward>(bits);
         const int end = nearest_bit<direction::forward>(~bits, first) - 1;
         const int last = end - first >= 2 ? end : first;
-        list.add(last == first ? "{}" : "{} to {}", {name(first), name(last)});
+        action(first, last);
         bits &= ~bit_range(first, last);
     }
+}
+
+/// Adds the name of each bit to `list`. Three or more in a row become "first to last".
+inline void add_runs(english_list& list, std::uint64_t bits, std::string (*name)(int)) {
+    for_each_run(bits,
+                 [&](int first, int last) { list.add(last == first ? "{}" : "{} to {}", {name(first), name(last)}); });
 }
 
 inline std::string runs_text(std::uint64_t bits, std::string (*name)(int), const char* last_joint = " and ") {
@@ -106,10 +156,15 @@ constexpr std::uint64_t joined_over_end(std::uint64_t bits, int size) {
 
 /// "Monday to Friday", "Saturday and Sunday". Sunday is bit 0, and is named last.
 inline std::string weekdays_english(std::uint64_t days, const char* last_joint = " and ") {
-    const std::uint64_t from_monday = (days >> 1U | days << 6U) & bit_range(0, 6);
     return runs_text(
-        joined_over_end(from_monday, 7),
+        joined_over_end(from_monday(days), 7),
         [](int index) { return std::string{weekday_names[static_cast<std::size_t>(index + 1) % 7]}; }, last_joint);
+}
+
+/// "March", "November to February". January is bit 1.
+inline std::string months_english(std::uint64_t months) {
+    return runs_text(joined_over_end(months >> 1U, 12),
+                     [](int index) { return std::string{month_names[static_cast<std::size_t>(index) % 12]}; });
 }
 
 }  // namespace nextfire::detail

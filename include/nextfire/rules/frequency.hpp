@@ -29,6 +29,15 @@ constexpr std::int64_t checked_day(std::chrono::year_month_day date) {
     return day_number(date);
 }
 
+/// The same for a date that must go into text, which has the years 0 to 9999.
+constexpr std::int64_t checked_writable_day(std::chrono::year_month_day date, const char* taker) {
+    const std::int64_t day = checked_day(date);
+    if (date.year() < std::chrono::year{0} || day >= end_day) {
+        raise("{} takes a date in the years 0 to 9999, not in {}", {taker, static_cast<int>(date.year())});
+    }
+    return day;
+}
+
 }  // namespace detail
 
 /// A grid on the wall clock, such as "every 2 weeks on mon,thu at 09:30". Build one with `every`, or parse it.
@@ -39,13 +48,7 @@ class frequency {
 public:
     /// Reads `every [N] UNIT [on DAYS] [at TIMES] [from DATE]`. Of the options, only `min_period` applies.
     static constexpr result<frequency> parse(std::string_view text, const parse_options& options = {}) {
-        detail::diagnosis mistakes{text};
-        frequency rule{detail::frequency_grid{}};
-        if (detail::check_size(text, mistakes) && detail::frequency_parser{text, mistakes, rule.inside_}.parse() &&
-            detail::check_spacing(rule, detail::trim(text), options.min_period, mistakes)) {
-            return rule;
-        }
-        return mistakes.take();
+        return detail::parse_typed_or_pasted(text, [&](std::string_view each) { return parse_plain(each, options); });
     }
 
     /// The same rule on these days: weekdays for weeks; for months, 1 to 31 and `std::chrono::last`.
@@ -69,12 +72,8 @@ public:
 
     /// The same rule counted from `date`, and with no match before it.
     [[nodiscard]] constexpr frequency from(std::chrono::year_month_day date) const {
-        const std::int64_t day = detail::checked_day(date);
-        if (date.year() < std::chrono::year{0} || day >= detail::end_day) {
-            detail::raise("from() takes a date in the years 0 to 9999, not in {}", {static_cast<int>(date.year())});
-        }
         frequency changed = *this;
-        changed.inside_.origin = static_cast<std::int32_t>(day);
+        changed.inside_.origin = static_cast<std::int32_t>(detail::checked_writable_day(date, "from()"));
         return changed;
     }
 
@@ -107,6 +106,16 @@ private:
     friend detail::access;
 
     constexpr explicit frequency(detail::frequency_grid grid) : inside_{std::move(grid)} {}
+
+    static constexpr result<frequency> parse_plain(std::string_view text, const parse_options& options) {
+        detail::diagnosis mistakes{text};
+        frequency rule{detail::frequency_grid{}};
+        if (detail::check_size(text, mistakes) && detail::frequency_parser{text, mistakes, rule.inside_}.parse() &&
+            detail::check_spacing(rule, detail::trim(text), options.min_period, mistakes)) {
+            return rule;
+        }
+        return mistakes.take();
+    }
 
     [[nodiscard]] constexpr std::uint64_t day_bit(std::chrono::weekday day) const {
         if (inside_.unit != detail::frequency_unit::week || !day.ok()) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <nextfire/core/pasted_text.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
@@ -32,9 +33,6 @@ struct parse_options {
     /// Refuse a text that can fire twice within less than this, as the wall clock measures it.
     std::chrono::milliseconds min_period{};
 };
-
-/// The longest text that any `parse` reads, in bytes.
-inline constexpr std::size_t max_text_size = std::size_t{64} * 1024;
 
 namespace detail {
 

@@ -92,9 +92,12 @@ struct access {
 };
 
 /// The first wall time of `rule` at or past `from`, in seconds, or `beyond<D>`.
-template <direction D, wall_rule Rule>
+/// `rule` is a `wall_rule`, or one of the library's patterns.
+template <direction D, class Rule>
 constexpr std::int64_t seek_wall(const Rule& rule, std::int64_t from) {
-    if constexpr (requires { access::inside(rule).template seek<D>(from); }) {
+    if constexpr (!wall_rule<Rule>) {
+        return seek_pattern<D>(rule, from);
+    } else if constexpr (requires { access::inside(rule).template seek<D>(from); }) {
         return seek_pattern<D>(access::inside(rule), from);
     } else {
         const wall_time start{std::chrono::seconds{from - step<D>}};

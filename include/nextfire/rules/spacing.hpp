@@ -45,13 +45,19 @@ inline constexpr std::array<duration_unit, 6> duration_units = {{{"w", "week", 7
 /// A rule of any type, searched forwards, so that code which is seldom run is compiled once.
 class rule_view {
 public:
-    template <wall_rule Rule>
+    template <class Rule>
     constexpr explicit rule_view(const Rule& rule)
         : rule_{&rule}, seek_{[](const void* erased, std::int64_t from) {
               return seek_wall<direction::forward>(*static_cast<const Rule*>(erased), from);
           }} {}
 
     [[nodiscard]] std::int64_t seek(std::int64_t from) const { return seek_(rule_, from); }
+
+    /// The same in milliseconds.
+    [[nodiscard]] std::int64_t seek_ms(std::int64_t from) const {
+        const std::int64_t wall = seek((from + 999) / 1000);
+        return wall == beyond<direction::forward> ? wall : wall * 1000;
+    }
 
 private:
     const void* rule_;
@@ -92,6 +98,49 @@ private:
     return mistakes.fail(text, "this can fire twice within {}, but fires must be at least {} apart",
                          {duration_text(spacing), duration_text(least)});
 }
+
+/// Checks spacing by visiting fires, for rules that show no pattern that is simpler. All times are in milliseconds.
+class spacing_walk {
+public:
+    explicit spacing_walk(std::int64_t least) : least_{least} {}
+
+    /// Counts other work against the same allowance. False once that is used up.
+    bool spend(std::int64_t steps) { return (steps_left_ -= steps) > 0; }
+
+    /// Refuses `text` if a fire of `b` follows one of `a` too soon, or if there are too many to tell. Each gives its
+    /// first fire at or after a time. The walk starts at `start`, and meets every kind of year after `settled`.
+    template <class SeekA, class SeekB>
+    bool check(SeekA a, SeekB b, std::int64_t start, std::int64_t settled, std::string_view text, diagnosis& mistakes) {
+        constexpr std::int64_t none = beyond<direction::forward>;
+        constexpr std::int64_t every_kind_of_year = 41 * std::int64_t{366} * ms_per_day;
+        constexpr int enough_for_a_sparse_rule = 40;
+        std::int64_t fire = seek(a, start);
+        const std::int64_t begun = farther<direction::forward>(fire, seek(b, start));
+        const std::int64_t end = farther<direction::forward>(begun, settled) + every_kind_of_year;
+        for (int visited = 0; fire != none && (fire <= end || visited < enough_for_a_sparse_rule) && spend(0);
+             ++visited) {
+            const std::int64_t following = seek(b, fire + 1);
+            if (following != none && following - fire < least_) {
+                return too_often(text, following - fire, least_, mistakes);
+            }
+            fire = following == none ? none : seek(a, following - least_ + 1);
+        }
+        return spend(0) || mistakes.fail(text,
+                                         "these rules are too many or too dense to show that their fires stay {} "
+                                         "apart; use fewer, or give them the same zone and minutes",
+                                         {duration_text(least_)});
+    }
+
+private:
+    template <class Seek>
+    std::int64_t seek(Seek& rule, std::int64_t from) {
+        spend(1);
+        return from > count_of(last_instant) ? beyond<direction::forward> : rule(from);
+    }
+
+    std::int64_t least_;
+    std::int64_t steps_left_ = 4'000'000;  // A fraction of a second.
+};
 
 /// Refuses `rule`, read from `text`, if two of its matches can be less than `min_period` apart.
 template <wall_rule Rule>

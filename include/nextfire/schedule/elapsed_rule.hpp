@@ -68,7 +68,9 @@ private:
             if (facts.kind == wall_time_kind::gap && policy.gap == in_gap::skip) {
                 return beyond<D>;
             }
-            fire = count_of(policy.fold == in_fold::last ? facts.last : facts.first);
+            const bool is_shifted = facts.kind == wall_time_kind::gap && policy.gap == in_gap::shift;
+            fire = is_shifted ? shifted_instant(place, origin.ms)
+                              : count_of(policy.fold == in_fold::last ? facts.last : facts.first);
         }
         return precedes<D>(fire, from) ? beyond<D> : fire;
     }

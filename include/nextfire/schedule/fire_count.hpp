@@ -1,10 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
-#include <nextfire/rules/match_count.hpp>
 #include <nextfire/schedule/schedule.hpp>
 #include <nextfire/schedule/search.hpp>
 
@@ -18,17 +18,22 @@ namespace nextfire::detail {
 /// fires are just the rule's own matches, so they can be counted by arithmetic, or visited with no zone and no limits.
 class fire_cursor {
 public:
-    fire_cursor(const member& one, const search_context& context, std::int64_t first, std::int64_t last)
-        : member_{&one}, context_{one.zone_or(context.default_zone), context.anchor}, last_{last} {
-        start_stretch(first);
+    fire_cursor(const member& one, const search_context& context, ms_range range)
+        : member_{&one},
+          context_{one.zone_or(context.default_zone), context.anchor},
+          shift_{one.shift()},
+          last_{before_shift(range, shift_).last} {
+        start_stretch(before_shift(range, shift_).first);
     }
 
-    /// The present fire; past `last` if none is left.
-    [[nodiscard]] std::int64_t fire() const { return fire_; }
+    [[nodiscard]] bool done() const { return fire_ == beyond<forward>; }
+
+    /// The present fire.
+    [[nodiscard]] std::int64_t fire() const { return fire_ + shift_; }
 
     /// Moves to the next fire.
     void advance() {
-        fire_ = visit_rule(*member_, [&](const auto& rule) { return match_after_fire(rule); });
+        fire_ = match_after_fire();
         if (fire_ > stretch_end_) {
             start_stretch(stretch_end_ + 1);
         }
@@ -36,52 +41,56 @@ public:
 
     /// Moves past the present stretch, and gives how many fires it had. Any count from `most` up means "enough".
     std::int64_t take_stretch(std::int64_t most) {
-        const std::int64_t later = visit_rule(*member_, [&](const auto& rule) { return count_after_fire(rule, most); });
+        const auto* interval = rule_if<elapsed_rule>(*member_);
+        std::int64_t count = 1;
+        if (stretch_end_ > fire_) {
+            count += interval ? (stretch_end_ - fire_) / interval->period
+                              : walls().count(wall_at(fire_) + 1, wall_at(stretch_end_), most);
+        }
         start_stretch(stretch_end_ + 1);
-        return 1 + later;
+        return count;
     }
 
 private:
     static constexpr auto forward = direction::forward;
 
     void start_stretch(std::int64_t from) {
-        fire_ = from > last_ ? beyond<forward> : seek_member<forward>(*member_, context_, from, last_);
-        if (fire_ == beyond<forward>) {
+        fire_ = from > last_ ? beyond<forward> : seek_unshifted<forward>(*member_, context_, from, last_);
+        stretch_end_ = fire_;
+        if (done() || lists_instants(*member_)) {
             return;
         }
         const zone place = context_.default_zone;
+        const dst_policy policy = policy_of(*member_);
         const offset_span span = span_of(place, fire_ / 1000);
         offset_ = span.offset;
-        stretch_end_ = (std::min)(last_, repetition::bounded_ms(end_of_plain_times(place, span, member_->policy)) - 1);
-        if (const limits* limited = member_->limited.get()) {
-            stretch_end_ = (std::min)(stretch_end_, limited->kept_until(fire_, offset_ * 1000, place));
+        if (policy.gap == in_gap::shift && gap_just_before(place, span, fire_ / 1000) != 0) {
+            return;
         }
-        stretch_end_ = (std::max)(stretch_end_, fire_);
+        std::int64_t end = (std::min)(last_, repetition::bounded_ms(end_of_plain_times(place, span, policy)) - 1);
+        if (member_->limited) {
+            end = (std::min)(end, member_->limited->kept_until(fire_, offset_ * 1000, place));
+        }
+        stretch_end_ = (std::max)(end, fire_);
     }
 
+    [[nodiscard]] member_walls walls() const { return {*member_, context_.default_zone}; }
     [[nodiscard]] std::int64_t wall_at(std::int64_t time) const { return time / 1000 + offset_; }
 
-    template <wall_rule Rule>
-    [[nodiscard]] std::int64_t match_after_fire(const Rule& rule) const {
-        const std::int64_t wall = seek_wall<forward>(rule, wall_at(fire_) + 1);
+    [[nodiscard]] std::int64_t match_after_fire() const {
+        if (stretch_end_ == fire_) {
+            return beyond<forward>;
+        }
+        if (const auto* interval = rule_if<elapsed_rule>(*member_)) {
+            return saturating_sum(fire_, interval->period);
+        }
+        const std::int64_t wall = seek_wall<forward>(walls(), wall_at(fire_) + 1);
         return wall == beyond<forward> ? wall : (wall - offset_) * 1000;
-    }
-
-    [[nodiscard]] std::int64_t match_after_fire(const elapsed_rule& rule) const {
-        return rule.is_once() ? beyond<forward> : saturating_sum(fire_, rule.period);
-    }
-
-    template <wall_rule Rule>
-    [[nodiscard]] std::int64_t count_after_fire(const Rule& rule, std::int64_t most) const {
-        return count_matches(access::inside(rule), wall_at(fire_) + 1, wall_at(stretch_end_), most);
-    }
-
-    [[nodiscard]] std::int64_t count_after_fire(const elapsed_rule& rule, std::int64_t /*most*/) const {
-        return rule.is_once() ? 0 : (stretch_end_ - fire_) / rule.period;
     }
 
     const member* member_;
     search_context context_;
+    std::int64_t shift_;  ///< The times below are before it.
     std::int64_t last_;
     std::int64_t fire_ = 0;
     std::int64_t stretch_end_ = 0;  ///< Included.
@@ -99,7 +108,7 @@ inline std::int64_t count_merged(std::vector<fire_cursor>& cursors, std::int64_t
             }
             earliest = (std::min)(earliest, cursor.fire());
         }
-        std::erase_if(cursors, [](const fire_cursor& cursor) { return cursor.fire() == beyond<direction::forward>; });
+        std::erase_if(cursors, [](const fire_cursor& cursor) { return cursor.done(); });
         if (cursors.size() < 2) {
             break;
         }
@@ -110,7 +119,7 @@ inline std::int64_t count_merged(std::vector<fire_cursor>& cursors, std::int64_t
 
 inline std::int64_t count_alone(fire_cursor cursor, std::int64_t most) {
     std::int64_t count = 0;
-    while (count < most && cursor.fire() != beyond<direction::forward>) {
+    while (count < most && !cursor.done()) {
         count += cursor.take_stretch(most - count);
     }
     return (std::min)(count, most);
@@ -123,15 +132,15 @@ inline std::uint64_t count_fires(const schedule& when, instant first, instant la
                                  std::uint64_t most) {
     const members& all = access::inside(when);
     const search_context search{context.default_zone, count_of(context.origin.value_or(first))};
-    const std::int64_t from = count_of((std::max)(first, first_instant));
-    const std::int64_t until = count_of((std::min)(last, last_instant));
+    const ms_range range{count_of(std::clamp(first, first_instant, last_instant + std::chrono::milliseconds{1})),
+                         count_of(std::clamp(last, first_instant - std::chrono::milliseconds{1}, last_instant))};
     const auto enough = static_cast<std::int64_t>((std::min<std::uint64_t>)(most, INT64_MAX));
     if (all.is_single()) {
-        return static_cast<std::uint64_t>(count_alone({*all, search, from, until}, enough));
+        return static_cast<std::uint64_t>(count_alone({*all, search, range}, enough));
     }
     std::vector<fire_cursor> cursors;
     for (const members& one : all) {
-        cursors.emplace_back(*one, search, from, until);
+        cursors.emplace_back(*one, search, range);
     }
     const std::int64_t merged = count_merged(cursors, enough);
     return static_cast<std::uint64_t>(merged + (cursors.empty() ? 0 : count_alone(cursors.front(), enough - merged)));

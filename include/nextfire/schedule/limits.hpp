@@ -8,10 +8,9 @@
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/core/iso8601.hpp>
-#include <nextfire/rules/cron.hpp>
-#include <nextfire/rules/frequency.hpp>
+#include <nextfire/rules/day_rules.hpp>
+#include <nextfire/rules/range_set.hpp>
 #include <nextfire/schedule/elapsed_rule.hpp>
-#include <nextfire/schedule/range_set.hpp>
 #include <nextfire/zones/zone.hpp>
 
 namespace nextfire::detail {
@@ -33,9 +32,7 @@ struct limits {
     /// Daily spans, in all of which a fire must lie. One that crosses midnight ends past 24 hours.
     std::vector<ms_range> hours{};
 
-    /// Rules whose days are excluded.
-    std::vector<cron> cron_days{};
-    std::vector<frequency> frequency_days{};
+    day_rules excluded_days{};
 
     limits() = default;
     [[gnu::cold, gnu::noinline]] limits(const limits&) = default;
@@ -44,11 +41,9 @@ struct limits {
 
     friend bool operator==(const limits&, const limits&) = default;
 
-    /// How much these count towards the limit on rules.
-    [[nodiscard]] std::size_t rule_count() const { return cron_days.size() + frequency_days.size(); }
-
-    [[nodiscard]] bool has_day_rules() const { return !cron_days.empty() || !frequency_days.empty(); }
-    [[nodiscard]] bool filters_wall_time() const { return !wall_spans.empty() || !hours.empty() || has_day_rules(); }
+    [[nodiscard]] bool filters_wall_time() const {
+        return !wall_spans.empty() || !hours.empty() || !excluded_days.empty();
+    }
     [[nodiscard]] bool needs_zone() const { return wall_window != open_window || filters_wall_time(); }
 
     /// The instants that the windows leave open in `place`.
@@ -78,7 +73,7 @@ struct limits {
         for (const ms_range& span : hours) {
             keep_to(wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
         }
-        if (has_day_rules()) {
+        if (!excluded_days.empty()) {
             keep_to(wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
         }
         const std::int64_t last_instant_kept =
@@ -130,14 +125,6 @@ struct limits {
         }
         hours.insert(hours.end(), range);
         return hours.size() <= 8;
-    }
-
-    [[gnu::cold, gnu::noinline]] void exclude_days(const cron& rule) { cron_days.push_back(rule); }
-    [[gnu::cold, gnu::noinline]] void exclude_days(const frequency& rule) { frequency_days.push_back(rule); }
-
-    /// A date stands for the whole day.
-    static constexpr std::int64_t last_ms_of(timestamp stamp) {
-        return stamp.kind == timestamp::form::date ? stamp.ms + ms_per_day - 1 : stamp.ms;
     }
 
 private:

@@ -8,11 +8,15 @@
 #include <variant>
 #include <vector>
 
+#include <nextfire/rules/business/day_rule.hpp>
 #include <nextfire/rules/cron.hpp>
 #include <nextfire/rules/frequency.hpp>
+#include <nextfire/rules/on_calendar/event.hpp>
+#include <nextfire/schedule/adjustments.hpp>
 #include <nextfire/schedule/dst_policy.hpp>
 #include <nextfire/schedule/elapsed_rule.hpp>
 #include <nextfire/schedule/limits.hpp>
+#include <nextfire/schedule/recurrence.hpp>
 #include <nextfire/zones/zone.hpp>
 
 // What a schedule points to. A scheduler holds one for each job, so the usual schedule is a single allocation of 120
@@ -34,7 +38,7 @@ inline void require_rule_count(std::size_t count) {
 
 /// Every kind of rule. What differs by kind is a set of overloads behind `visit_rule`, so one that is missing does not
 /// compile.
-using any_rule = std::variant<cron, frequency, elapsed_rule>;
+using any_rule = std::variant<cron, frequency, elapsed_rule, recurrence, calendar_event, business_day_rule>;
 
 /// What a single member and a union have in common.
 struct shared_node {
@@ -50,7 +54,8 @@ struct member : shared_node {
     dst_policy policy{};
     bool has_zone = false;
     zone own_zone{};
-    std::unique_ptr<limits> limited;  ///< Null for most.
+    std::unique_ptr<limits> limited;        ///< Null for most.
+    std::unique_ptr<adjustments> adjusted;  ///< Null for most, but never for a `business_day_rule`.
     any_rule rule;
 
     [[nodiscard]] zone zone_or(zone fallback) const { return has_zone ? own_zone : fallback; }
@@ -66,6 +71,26 @@ struct member : shared_node {
         }
         return *limited;
     }
+
+    adjustments& edit_adjustments() {
+        if (!adjusted) {
+            adjusted = std::make_unique<adjustments>();
+        }
+        return *adjusted;
+    }
+
+    [[nodiscard]] bool rolls() const { return adjusted != nullptr && adjusted->roll.has_value(); }
+    [[nodiscard]] bool uses_business_days() const { return rolls() || std::holds_alternative<business_day_rule>(rule); }
+
+    /// In milliseconds.
+    [[nodiscard]] std::int64_t shift() const { return adjusted ? adjusted->shift : 0; }
+
+    /// How much of `max_rules` this uses.
+    [[nodiscard]] std::size_t rule_count() const {
+        const auto* set = std::get_if<recurrence>(&rule);
+        return (set && !set->rules.empty() ? set->rules.size() : 1) + (limited ? limited->excluded_days.size() : 0) +
+               (adjusted ? adjusted->calendar.holiday_rules.size() : 0);
+    }
 };
 
 /// Calls `action` with the rule of `one`.
@@ -73,6 +98,15 @@ template <class Action>
 decltype(auto) visit_rule(const member& one, Action action) {
     return std::visit(action, one.rule);
 }
+
+/// Lambdas as one set of overloads.
+template <class... Actions>
+struct overloaded : Actions... {
+    using Actions::operator()...;
+};
+
+template <class... Actions>
+overloaded(Actions...) -> overloaded<Actions...>;
 
 /// The rule of `one` if it is a `Rule`, else null.
 template <class Rule>
@@ -159,6 +193,7 @@ public:
         copy.has_zone = original.has_zone;
         copy.own_zone = original.own_zone;
         copy.limited = original.limited ? std::make_unique<limits>(*original.limited) : nullptr;
+        copy.adjusted = original.adjusted ? std::make_unique<adjustments>(*original.adjusted) : nullptr;
         return one;
     }
 
@@ -166,7 +201,7 @@ public:
     [[nodiscard, gnu::cold, gnu::noinline]] std::size_t rule_count() const {
         std::size_t count = 0;
         for (const members& one : *this) {
-            count += 1 + (one->limited ? one->limited->rule_count() : 0);
+            count += one->rule_count();
         }
         return count;
     }
@@ -201,8 +236,9 @@ bool have_same_effect(const std::unique_ptr<Clauses>& a, const std::unique_ptr<C
 }
 
 inline bool operator==(const member& a, const member& b) {
-    return &a == &b || (a.rule == b.rule && a.policy == b.policy && a.has_zone == b.has_zone &&
-                        a.own_zone == b.own_zone && have_same_effect(a.limited, b.limited));
+    return &a == &b ||
+           (a.rule == b.rule && a.policy == b.policy && a.has_zone == b.has_zone && a.own_zone == b.own_zone &&
+            have_same_effect(a.limited, b.limited) && have_same_effect(a.adjusted, b.adjusted));
 }
 
 }  // namespace nextfire::detail

@@ -55,6 +55,17 @@ constexpr std::int64_t end_of_plain_times(const Zone& place, const offset_span& 
     return span.end + nearer<direction::forward>(0, span_of(place, span.end).offset - span.offset);
 }
 
+/// If `span` starts with a gap, and the second `time` comes within one length of it, that length; else 0. These are
+/// the times at which the matches in the gap fire under `in_gap::shift`.
+template <class Zone>
+constexpr std::int64_t gap_just_before(const Zone& place, const offset_span& span, std::int64_t time) {
+    if (time - span.begin >= 2 * max_offset) [[likely]] {
+        return 0;
+    }
+    const std::int64_t length = span.offset - span_of(place, span.begin - 1).offset;
+    return time - span.begin < length ? length : 0;
+}
+
 /// Turns a rule's wall times into instants. This is the only place where DST is handled.
 ///
 /// Each span of constant offset owns a range of wall times. That is the range it shows, except that the policy may
@@ -67,6 +78,7 @@ public:
         : rule_{rule}, zone_{place}, policy_{policy} {}
 
     /// The first fire from the second `time` to the second `limit`, or one past the limit if there is none.
+    /// It treats `in_gap::shift` as `run_at_end`.
     template <direction D>
     [[nodiscard]] constexpr std::int64_t seek(std::int64_t time, std::int64_t limit) const {
         while (!precedes<D>(limit, time)) {
@@ -91,6 +103,31 @@ public:
             }
         }
         return beyond<D>;
+    }
+
+    /// The same for `in_gap::shift`, which differs from `run_at_end` only just after a gap.
+    template <direction D>
+    [[nodiscard]] constexpr std::int64_t seek_shifting(std::int64_t time, std::int64_t limit) const {
+        for (bool is_fire = false; time != beyond<D>;) {
+            const offset_span span = span_of(zone_, time);
+            if (const std::int64_t gap = gap_just_before(zone_, span, time); gap != 0) {
+                const std::int64_t last = nearer<direction::forward>(span.begin + gap, span.end) - 1;
+                const std::int64_t from = is_fire && !is_forward<D> ? last : time;
+                const std::int64_t fire = nearer<D>(seek_wall<D>(rule_, from + span.offset) - span.offset,
+                                                    seek_wall<D>(rule_, from + span.offset - gap) - span.offset + gap);
+                if (fire >= span.begin && fire <= last) {
+                    return fire;
+                }
+                time = is_forward<D> ? last + 1 : span.begin - 1;
+                is_fire = false;
+            } else if (is_fire) {
+                break;
+            } else {
+                time = seek<D>(time, limit);
+                is_fire = true;
+            }
+        }
+        return time;
     }
 
     /// What a change of offset did to the fire at the second `time`.
@@ -181,8 +218,10 @@ constexpr std::int64_t seek_fire(const Rule& rule, const Zone& place, dst_policy
         return static_cast<std::int64_t>(static_cast<std::uint64_t>(ms + (round_up ? 999 : 0)) / 1000);
     };
     const std::int64_t last = whole_second(limit, !is_forward<D>);
-    const std::int64_t fire =
-        fire_finder{rule, place, policy}.template seek<D>(whole_second(from, is_forward<D>), last);
+    const std::int64_t first = whole_second(from, is_forward<D>);
+    const fire_finder finder{rule, place, policy};
+    const std::int64_t fire = policy.gap == in_gap::shift ? finder.template seek_shifting<D>(first, last)
+                                                          : finder.template seek<D>(first, last);
     return precedes<D>(last, fire) ? beyond<D> : fire * 1000;
 }
 
@@ -196,8 +235,15 @@ constexpr std::optional<instant> as_answer(std::int64_t fire) {
 
 template <direction D, class Rule, class Zone>
 constexpr std::optional<instant> fire_past(const Rule& rule, instant time, const Zone& place, dst_policy policy) {
-    const std::int64_t from = first_past<D>(time);
-    return from < 0 ? std::nullopt : as_answer<D>(seek_fire<D>(rule, place, policy, from, last_fire<D>));
+    std::int64_t from = first_past<D>(time);
+    std::int64_t limit = last_fire<D>;
+    if constexpr (requires { access::inside(rule).is_icalendar; }) {
+        policy = with_icalendar_defaults(policy);
+        std::int64_t& latest = is_forward<D> ? limit : from;
+        latest = nearer<direction::forward>(
+            latest, access::inside(rule).parts.utc_until().value_or(end_day * seconds_per_day) * 1000);
+    }
+    return from < 0 || limit < 0 ? std::nullopt : as_answer<D>(seek_fire<D>(rule, place, policy, from, limit));
 }
 
 }  // namespace detail

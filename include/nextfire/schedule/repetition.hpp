@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <optional>
+#include <vector>
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/rules/direction.hpp>
+#include <nextfire/schedule/daily_times.hpp>
 #include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/next_fire.hpp>
 
@@ -17,28 +20,36 @@ namespace nextfire::detail {
 /// repeat can then skip the rest, in place of visiting each day to the year 9999. Times are in milliseconds.
 class repetition {
 public:
-    /// Of the excluded rules alone.
-    [[gnu::cold, gnu::noinline]] repetition(const limits& limited, zone place) : zone_{place} {
-        for (const cron& rule : limited.cron_days) {
-            add(rule);
-        }
-        for (const frequency& rule : limited.frequency_days) {
-            add(rule);
-        }
-    }
+    /// Of some rules of days alone.
+    [[gnu::cold, gnu::noinline]] repetition(const day_rules& rules, zone place) : zone_{place} { add(rules); }
 
     [[gnu::cold, gnu::noinline]] repetition(const member& one, const limits& limited, zone place)
-        : repetition{limited, place} {
-        visit_rule(one, [&]<class Rule>(const Rule& rule) {
-            add(rule);
-            if constexpr (wall_rule<Rule>) {
-                misses_hours_ = !access::inside(rule).is_even_grid() && misses_hours(rule_view{rule}, limited);
-            }
-        });
+        : repetition{limited.excluded_days, place} {
+        visit_rule(one, [&](const auto& rule) { add(rule); });
+        if (one.uses_business_days()) {
+            add(*one.adjusted);
+        }
+        const std::optional<std::vector<daily_times>> times =
+            limited.hours.empty() ? std::nullopt : daily_times_of(one);
+        misses_hours_ = times && std::all_of(times->begin(), times->end(), [&](const daily_times& each) {
+                            return misses_hours(each.view(), limited);
+                        });
     }
 
-    /// Whether the count of days fits the week, so that a few decades show all that can happen.
-    [[nodiscard]] bool is_weekly() const { return 7 % days_ == 0; }
+    /// At most how many days a search visits before it has skipped to its end, if nothing is ever kept.
+    [[nodiscard]] std::int64_t most_days_visited(bool is_zone_known) const {
+        constexpr std::int64_t latest_listed_change = day_number(civil_date{2100, 1, 1}) * ms_per_day;
+        const std::int64_t settled =
+            farther<direction::forward>(is_zone_known ? zone_settled() : latest_listed_change, settled_);
+        const std::int64_t days = nearer<direction::forward>(settled / ms_per_day + days_to_repeat(), end_day);
+        // It looks again after each change of offset, and a year seldom has more than two.
+        constexpr std::int64_t days_around_change = 14;
+        if (misses_hours_) {
+            return days / 180 * days_around_change;
+        }
+        const std::int64_t between_changes = settled_ / ms_per_day + days / 180 * (days_ + days_around_change);
+        return follows_calendar_ ? days : nearer<direction::forward>(days, between_changes);
+    }
 
     /// Where to go on, if nothing has been kept from `barren_since` up to `time`.
     template <direction D>
@@ -58,11 +69,7 @@ public:
         } else if (!follows_calendar_) {
             skip_within(farther<direction::forward>(calm_from, settled_), calm_until, days_);
         }
-        const zone_data* data = data_of(zone_);
-        const std::int64_t zone_settled = bounded_ms(data ? data->offsets.settled_from() + 2 * max_offset : 0);
-        constexpr std::int64_t days_to_meet_each_year = std::int64_t{years_to_repeat + 2} * 366;
-        skip_within(farther<direction::forward>(zone_settled, settled_), last_written_ms,
-                    is_weekly() ? days_to_meet_each_year : common_multiple(days_, days_per_cycle));
+        skip_within(farther<direction::forward>(zone_settled(), settled_), last_written_ms, days_to_repeat());
         return time;
     }
 
@@ -72,6 +79,17 @@ public:
     }
 
 private:
+    [[nodiscard]] std::int64_t zone_settled() const {
+        const zone_data* data = data_of(zone_);
+        return bounded_ms(data ? data->offsets.settled_from() + 2 * max_offset : 0);
+    }
+
+    /// With the calendar and the zone. If the count of days fits the week, a few decades show all that can happen.
+    [[nodiscard]] std::int64_t days_to_repeat() const {
+        constexpr std::int64_t days_to_meet_each_year = std::int64_t{years_to_repeat + 2} * 366;
+        return 7 % days_ == 0 ? days_to_meet_each_year : common_multiple(days_, days_per_cycle);
+    }
+
     /// Whether the daily spans hold none of the times of `rule`, which has the same ones on each of its days.
     [[gnu::cold, gnu::noinline]] static bool misses_hours(rule_view rule, const limits& limited) {
         const std::int64_t first = rule.seek(0);
@@ -94,8 +112,16 @@ private:
     void add_period(std::int64_t ms) { add_days(ms / std::gcd(ms, ms_per_day)); }
     void settle_on(std::int64_t day) { settled_ = farther<direction::forward>(settled_, (day + 2) * ms_per_day); }
 
-    [[gnu::cold, gnu::noinline]] void add(const cron& rule) {
-        const cron_fields& fields = access::inside(rule);
+    void add(const cron& rule) { add(access::inside(rule)); }
+    void add(const frequency& rule) { add(access::inside(rule)); }
+    void add(const calendar_event& event) { add(event.times); }
+    void add(const business_day_rule& rule) { add(rule.months); }
+
+    void add(const day_rules& rules) {
+        rules.for_each([&](const auto& rule) { add(rule); });
+    }
+
+    [[gnu::cold, gnu::noinline]] void add(const cron_fields& fields) {
         add_days(fields.any_weekday() ? 1 : 7);
         follows_calendar_ = follows_calendar_ || !fields.by_weekday_alone;
         if (fields.has_years) {
@@ -103,8 +129,7 @@ private:
         }
     }
 
-    [[gnu::cold, gnu::noinline]] void add(const frequency& rule) {
-        const frequency_grid& grid = access::inside(rule);
+    [[gnu::cold, gnu::noinline]] void add(const frequency_grid& grid) {
         settle_on(grid.origin);
         if (grid.is_even_grid()) {
             add_period(grid.period() * 1000);
@@ -122,6 +147,27 @@ private:
         } else {
             days_ = end_day;
         }
+    }
+
+    void add(const recurrence& set) {
+        for (const rrule_pattern& rule : set.rules) {
+            add(rule.as_cron());
+            add_days(rule.is_cron() ? 1 : rule.days_to_repeat());
+            follows_calendar_ = follows_calendar_ || rule.follows_calendar();
+            settle_on(floor_div(rule.open().last < last_wall ? rule.open().last : rule.open().first, seconds_per_day));
+        }
+        settle_on(set.last_listed_day());
+    }
+
+    /// Call it last: a roll carries what came before into the following year.
+    void add(const adjustments& adjusted) {
+        add_days(7);
+        add(adjusted.calendar.holiday_rules);
+        settle_on(adjusted.last_holiday());
+        settled_ += longest_roll * ms_per_day;
+        follows_calendar_ = follows_calendar_ || adjusted.roll == roll_convention::modified_following;
+        // What rolls over New Year depends on two years, and only the whole cycle shows every pair.
+        add_days(follows_calendar_ && adjusted.roll ? days_per_cycle : 1);
     }
 
     zone zone_;

@@ -14,8 +14,10 @@
 
 #include <nextfire/core/instant.hpp>
 #include <nextfire/core/result.hpp>
+#include <nextfire/rules/business_calendar.hpp>
 #include <nextfire/rules/cron.hpp>
 #include <nextfire/rules/frequency.hpp>
+#include <nextfire/rules/rrule.hpp>
 #include <nextfire/schedule/fire_range.hpp>
 #include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/member_facts.hpp>
@@ -24,6 +26,7 @@
 #include <nextfire/schedule/schedule_parser.hpp>
 #include <nextfire/schedule/schedule_text.hpp>
 #include <nextfire/schedule/search.hpp>
+#include <nextfire/schedule/search_cost.hpp>
 #include <nextfire/zones/zone.hpp>
 
 namespace nextfire {
@@ -41,20 +44,24 @@ public:
     schedule(const cron& rule) : inside_{detail::members::of(rule)} {}
     schedule(const frequency& rule) : inside_{detail::members::of(rule)} {}
 
+    /// From an RRULE, in the zone that its DTSTART names, if any. A name that is unknown throws.
+    schedule(const rrule& rule)
+        : inside_{detail::members::of(detail::recurrence{.rules = {detail::access::inside(rule)}})} {
+        if (!rule.zone_name().empty()) {
+            inside_.edit().set_zone(zone::locate(rule.zone_name()).value());
+        }
+    }
+
     /// From text in the standard dialect. A mistake throws, so give text from outside to `parse`.
     template <class Text>
         requires std::convertible_to<const Text&, std::string_view> && (!std::is_null_pointer_v<Text>)
     schedule(const Text& text) : schedule{parse(text).value()} {}
 
-    /// Reads cron, "every 2 weeks on mon", "@every 90m" or "@once ...", with any zone, clauses and further rules.
+    /// Reads cron, "every 2 weeks on mon", "@every 90m", "@once ...", an RRULE or "OnCalendar=...", with any zone,
+    /// clauses and further rules.
     static result<schedule> parse(std::string_view text, const parse_options& options = {}) {
-        detail::diagnosis mistakes{text};
-        const bool fits = detail::check_size(text, mistakes);
-        schedule parsed{fits ? detail::parse_schedule(text, options, mistakes) : detail::members{}};
-        if (mistakes.failed()) {
-            return mistakes.take();
-        }
-        return parsed;
+        const auto parse_text = [&](std::string_view each) { return parse_plain(each, options); };
+        return detail::parse_typed_or_pasted(text, parse_text, detail::continues_recurrence);
     }
 
     /// The first fire strictly later than `after`; empty if the schedule never fires again.
@@ -149,7 +156,7 @@ public:
         if ((first.as_start_.kind == moment::form::utc) != (last.as_end_.kind == moment::form::utc)) {
             detail::raise("except() takes two instants, or two dates or wall times, but not one of each");
         }
-        if (detail::limits::last_ms_of(last.as_end_) < first.as_end_.ms) {
+        if (detail::last_ms_of(last.as_end_) < first.as_end_.ms) {
             detail::raise("the span given to except() ends before it starts");
         }
         return edited([&](detail::member& one) { one.edit_limits().exclude(first.as_start_, last.as_end_); });
@@ -157,12 +164,34 @@ public:
 
     /// Drops the fires on each day on which `rule` matches at any time: `"* * * nov thu#4"_cron` is Thanksgiving.
     [[nodiscard]] schedule except_days(const cron& rule) const {
-        return edited([&](detail::member& one) { one.edit_limits().exclude_days(rule); });
+        return edited([&](detail::member& one) { one.edit_limits().excluded_days.add(rule); });
     }
 
     /// The same with a frequency rule: `every(2).weeks().on(Friday)`.
     [[nodiscard]] schedule except_days(const frequency& rule) const {
-        return edited([&](detail::member& one) { one.edit_limits().exclude_days(rule); });
+        return edited([&](detail::member& one) { one.edit_limits().excluded_days.add(rule); });
+    }
+
+    /// Moves each fire that is not on a business day of `calendar` to one that is, at the same wall time. Windows and
+    /// exclusions judge it there. An interval has no wall time to keep, so one throws.
+    [[nodiscard]] schedule roll(roll_convention convention, const business_calendar& calendar = {}) const {
+        return edited([&](detail::member& one) {
+            if (!detail::can_roll(one)) {
+                detail::raise(detail::interval_cannot_roll);
+            }
+            one.edit_adjustments().roll = convention;
+            one.edit_adjustments().calendar = detail::access::inside(calendar);
+        });
+    }
+
+    /// Moves every fire by `offset` of elapsed time, after all else: `shift(-10min)` is a reminder. Shifts add up.
+    template <class Rep, class Period>
+    [[nodiscard]] schedule shift(std::chrono::duration<Rep, Period> offset) const {
+        return edited([&](detail::member& one) {
+            if (!one.edit_adjustments().add_shift(detail::ceil_ms(offset).count())) {
+                detail::raise(detail::shift_too_long);
+            }
+        });
     }
 
     /// This schedule on the zone data that `zone::reload` last read. It is equal to this one.
@@ -232,6 +261,19 @@ private:
 
     explicit schedule(detail::members all) : inside_{std::move(all)} {}
 
+    static result<schedule> parse_plain(std::string_view text, const parse_options& options) {
+        detail::diagnosis mistakes{text};
+        const bool fits = detail::check_size(text, mistakes);
+        schedule parsed{fits ? detail::parse_schedule(text, options, mistakes) : detail::members{}};
+        if (!mistakes.failed() && detail::is_too_slow(parsed.inside_)) {
+            mistakes.fail(detail::trim(text), detail::too_slow_to_search);
+        }
+        if (mistakes.failed()) {
+            return mistakes.take();
+        }
+        return parsed;
+    }
+
     template <class Predicate>
     [[nodiscard]] std::size_t count(Predicate test) const {
         std::size_t passed = 0;
@@ -283,6 +325,27 @@ template <class Schedules = std::initializer_list<schedule>>
     }
     detail::require_quick_search(all);
     return detail::access::make<schedule>(std::move(all));
+}
+
+/// Fires on some business days of each month that `months` counts, at its times; the days that it names are not used.
+///
+/// `on_business_days(every().month().at(9h), {3, -1})` is the third and the last. A month that has too few is passed
+/// over.
+[[nodiscard]] inline schedule on_business_days(const frequency& months, std::initializer_list<int> places,
+                                               const business_calendar& calendar = {}) {
+    detail::business_day_rule rule{.months = detail::access::inside(months)};
+    const auto allows = [](int place) { return detail::ordinals::allows(place); };
+    if (rule.months.unit != detail::frequency_unit::month || places.size() == 0 ||
+        !std::all_of(places.begin(), places.end(), allows)) {
+        detail::raise("on_business_days() takes a rule of months, and places from 1 to 31 or from -1 to -31");
+    }
+    rule.months.days = 0;
+    for (const int place : places) {
+        rule.days.add(place);
+    }
+    detail::members one = detail::members::of(std::move(rule));
+    one.edit().edit_adjustments().calendar = detail::access::inside(calendar);
+    return any_of({detail::access::make<schedule>(std::move(one))});
 }
 
 /// Fires each `period` of elapsed time, counted from the time asked about, or from when a scheduler takes it on.

@@ -9,8 +9,8 @@
 #include <nextfire/schedule/counting.hpp>
 #include <nextfire/schedule/limits.hpp>
 #include <nextfire/schedule/member.hpp>
-#include <nextfire/schedule/next_fire.hpp>
 #include <nextfire/schedule/repetition.hpp>
+#include <nextfire/schedule/rule_search.hpp>
 #include <nextfire/zones/zone.hpp>
 
 // The search of a whole schedule. Times are in milliseconds, `from` and `limit` are both included and lie in the years
@@ -28,27 +28,6 @@ struct schedule_context {
 };
 
 namespace detail {
-
-/// A `schedule_context` with nothing left open.
-struct search_context {
-    zone default_zone;
-    std::int64_t anchor;
-};
-
-/// The fires of one member's rule, before its limits.
-template <direction D>
-[[gnu::noinline]] std::int64_t seek_rule(const member& one, const search_context& context, std::int64_t from,
-                                         std::int64_t limit) {
-    const zone place = one.zone_or(context.default_zone);
-    return visit_rule(one, [&]<class Rule>(const Rule& rule) {
-        if constexpr (wall_rule<Rule>) {
-            return seek_fire<D>(rule, place, one.policy, from, limit);
-        } else {
-            const std::int64_t fire = rule.template seek<D>(from, context.anchor, place, one.policy);
-            return precedes<D>(limit, fire) ? beyond<D> : fire;
-        }
-    });
-}
 
 /// Finds the first fire that a member's limits keep. The rule and the limits take turns to leap ahead.
 template <direction D>
@@ -71,29 +50,17 @@ public:
             if (from == fire) {
                 return fire;
             }
-            first_removed_ = nearer<D>(first_removed_, fire);
-            last_removed_ = fire;
         }
         return beyond<D>;
     }
 
-    /// About how many steps `seek` would take in a zone with DST, going by the first thousand; 0 if they find a fire.
-    std::int64_t estimate_steps(std::int64_t from, std::int64_t limit) {
-        constexpr std::int64_t trial = 1000;
-        constexpr std::int64_t changes_of_offset = 16'000;
-        steps_left_ = trial;
-        if (seek(from, limit) != beyond<D> || first_removed_ == beyond<D>) {
-            return 0;
-        }
-        // Cron's year field can exclude every day for at most 230 years: under three trials' worth of months.
-        if (limits_.frequency_days.empty() && precedes<D>(dayless_since_, first_removed_ + step<D> * 62 * ms_per_day)) {
-            return 3 * (trial - steps_left_);
-        }
-        // What was skipped here would be searched again after each change.
-        const std::int64_t skipping = has_skipped_ ? (trial - steps_left_) * changes_of_offset : 0;
-        const std::int64_t days_covered = step<D> * (last_removed_ - first_removed_) / ms_per_day + 1;
-        return nearer<direction::forward>(steps_left_ > 0 ? skipping : trial * end_day / days_covered, end_day);
-    }
+    /// Makes `seek` give up after `steps`.
+    void allow(std::int64_t steps) { steps_left_ = steps; }
+
+    [[nodiscard]] std::int64_t steps_left() const { return steps_left_; }
+
+    /// Whether it has passed over fires because they repeat. Each change of offset makes it look again.
+    [[nodiscard]] bool has_skipped() const { return has_skipped_; }
 
 private:
     /// `fire` if the limits keep it; otherwise a later time, before which they keep nothing.
@@ -130,7 +97,8 @@ private:
         }
         if (!repetition_) {
             repetition_.emplace(member_, limits_, zone_);
-            day_repetition_.emplace(limits_, zone{});  // Which days are excluded does not depend on the zone.
+            day_repetition_.emplace(limits_.excluded_days,
+                                    zone{});  // Which days are excluded does not depend on the zone.
         }
         // With every day excluded, the rule's own repeat, which may be far longer, has no bearing.
         if (precedes<D>(dayless_since_, time)) {
@@ -143,7 +111,7 @@ private:
 
     /// The first wall time from `wall` on that the daily spans and the excluded rules may keep.
     std::int64_t first_kept_wall(std::int64_t wall) {
-        if (limits_.has_day_rules()) {
+        if (!limits_.excluded_days.empty()) {
             const std::int64_t today = floor_div(wall, ms_per_day);
             if (const std::int64_t day = first_kept_day(today); day != today) {
                 return day * ms_per_day + (is_forward<D> ? 0 : ms_per_day - 1);
@@ -154,39 +122,20 @@ private:
 
     /// The first day from `day` on that no rule excludes, or else the first day past its month.
     std::int64_t first_kept_day(std::int64_t day) {
-        if (day < month_start_ || day >= month_start_ + month_length_) {
+        if (!month_ || !month_->holds(day)) {
             enter_month(day);
         }
-        const int found = nearest_bit<D>(kept_days_, static_cast<int>(day - month_start_) + 1);
-        return month_start_ + std::clamp<std::int64_t>(found, 0, month_length_ + 1) - 1;
+        return nearest_day_in<D>(*month_, kept_days_, day);
     }
 
     void enter_month(std::int64_t day) {
         const month_cursor month{day};
-        const bool follows_on = is_forward<D> ? month.first_day() == month_start_ + month_length_
-                                              : month.first_day() + month.length() == month_start_;
-        month_start_ = month.first_day();
-        month_length_ = month.length();
-        kept_days_ = bit_range(1, month_length_);
-        for (const cron& rule : limits_.cron_days) {
-            kept_days_ &= ~access::inside(rule).days_in(month);
-        }
-        for (const frequency& rule : limits_.frequency_days) {
-            remove_days_of(rule_view{rule});
-        }
+        const bool follows_on = month_ && month_->holds(is_forward<D> ? month.first_day() - 1 : month.last_day() + 1);
+        month_ = month;
+        kept_days_ = all_days_in(month) & ~limits_.excluded_days.days_in(month);
         // Two days on, so that it lies within the month in any zone.
         const std::int64_t entered = (day + step<D> * 2) * ms_per_day;
         dayless_since_ = kept_days_ != 0 ? beyond<D> : nearer<D>(follows_on ? dayless_since_ : beyond<D>, entered);
-    }
-
-    void remove_days_of(rule_view rule) {
-        for (int day = first_bit<direction::forward>(kept_days_); day <= month_length_;) {
-            const std::int64_t match =
-                floor_div(rule.seek((month_start_ + day - 1) * seconds_per_day), seconds_per_day);
-            day = static_cast<int>(std::clamp<std::int64_t>(match - month_start_ + 1, 1, 32));
-            kept_days_ &= ~bit(day);
-            day = nearest_bit<direction::forward>(kept_days_, day + 1);
-        }
     }
 
     const limits& limits_;
@@ -197,19 +146,39 @@ private:
     std::optional<repetition> repetition_;
     std::optional<repetition> day_repetition_;  ///< Of the excluded rules alone.
     std::int64_t steps_left_ = INT64_MAX;
-    std::int64_t first_removed_ = beyond<D>;
-    std::int64_t last_removed_ = beyond<D>;
     bool has_skipped_ = false;
     std::int64_t dayless_since_ = beyond<D>;  ///< Since when each month has been looked at, and had no day left.
     std::int64_t barren_since_ = beyond<D>;   ///< Since when only limits that repeat have removed fires.
-    std::int64_t month_start_ = 0;
-    int month_length_ = 0;
+    std::optional<month_cursor> month_;
     std::uint64_t kept_days_ = 0;
 };
 
+/// The fires of one member before any `shift`.
+template <direction D>
+std::int64_t seek_unshifted(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+    return one.limited ? limited_search<D>{one, context}.seek(from, limit) : seek_rule<D>(one, context, from, limit);
+}
+
+/// The times from which a `shift` moves fires into `range`. It ends before it starts if there are none.
+constexpr ms_range before_shift(ms_range range, std::int64_t shift) {
+    return {farther<direction::forward>(range.first - shift, 0),
+            nearer<direction::forward>(range.last - shift, last_written_ms)};
+}
+
+template <direction D>
+std::int64_t seek_shifted(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+    const auto [first, last] = before_shift(is_forward<D> ? ms_range{from, limit} : ms_range{limit, from}, one.shift());
+    if (first > last) {
+        return beyond<D>;
+    }
+    const std::int64_t fire =
+        seek_unshifted<D>(one, context, is_forward<D> ? first : last, is_forward<D> ? last : first);
+    return fire == beyond<D> ? fire : fire + one.shift();
+}
+
 template <direction D>
 std::int64_t seek_member(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
-    return one.limited ? limited_search<D>{one, context}.seek(from, limit) : seek_rule<D>(one, context, from, limit);
+    return one.shift() == 0 ? seek_unshifted<D>(one, context, from, limit) : seek_shifted<D>(one, context, from, limit);
 }
 
 /// Looks a year or so ahead before it looks further, so that a member with no fire left does not slow the others.
@@ -253,15 +222,9 @@ inline dst_effect dst_effect_on(const members& all, const schedule_context& give
             continue;
         }
         const zone place = one->zone_or(given.default_zone);
-        effect = visit_rule(*one, [&]<class Rule>(const Rule& rule) {
-            if constexpr (wall_rule<Rule>) {
-                return fire_finder{rule, place, one->policy}.effect_on(ms / 1000);
-            } else {
-                const bool is_in_gap =
-                    rule.needs_zone() && lookup_ms(place, rule.origin.ms).kind == wall_time_kind::gap;
-                return is_in_gap && rule.is_once() ? dst_effect::moved : dst_effect::none;
-            }
-        });
+        const bool is_counted = one->limited && one->limited->counted_after;
+        const members counted = is_counted ? counted_after(*one, place, *one->limited->counted_after) : one;
+        effect = dst_effect_of(*counted, place, ms - one->shift());
         if (effect == dst_effect::none) {
             break;
         }

@@ -1,55 +1,199 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
+#include <nextfire/rules/rrule/resolve.hpp>
 #include <nextfire/schedule/search.hpp>
 
-// A rule whose clauses remove every fire, and that does not repeat for millennia, takes up to 0.2 seconds to search to
-// its end: a step for each day. A union's steps add up, so their sum is limited.
+// A search is exact, so it is slow where it must pass over centuries that have no fire. These bound the steps of the
+// longest search of a schedule, from any time, so that one which could take a second is refused. A step is one fire
+// that is found and removed, about 50 ns.
 
 namespace nextfire::detail {
 
+inline constexpr double most_search_steps = 10'000'000;
+
 inline constexpr const char* too_slow_to_search =
-    "too many rules of this schedule have clauses that remove all their fires, or nearly all, so a search could take "
-    "over a second; leave those rules out, or widen their 'during' and 'except days'";
+    "too many rules of this schedule can go for centuries with no fire, so a search could take over a second; leave "
+    "those rules out, or widen their 'during', 'except days' and 'holidays days'";
 
-/// About how many steps the longest search of `one` takes; 0 if that is bounded by something much smaller.
-[[gnu::cold]] inline std::int64_t longest_search(const member& one) {
-    const limits* limited = one.limited.get();
-    if (limited == nullptr || (limited->hours.empty() && !limited->has_day_rules()) ||
-        repetition{one, *limited, zone{}}.is_weekly()) {
-        return 0;
+/// Bounds the longest search of one member.
+class search_bound {
+public:
+    explicit search_bound(const member& one) : member_{one} {
+        if (const auto* set = rule_if<recurrence>(one)) {
+            add_recurrence(*set);
+        }
+        if (one.uses_business_days()) {
+            // A union asks each member up to three times, and a calendar is scanned whatever the limit.
+            scan_per_day_ = 3 * (1 + static_cast<double>(one.adjusted->calendar.holiday_rules.size()) / 2) / 30;
+            per_step_ *= 3;
+        }
+        if (filters()) {
+            const limits& limited = *one.limited;
+            per_month_ = static_cast<double>(limited.excluded_days.size()) / 2;
+            const auto leaps_per_day = static_cast<double>((std::max)(limited.hours.size(), std::size_t{1}));
+            filter_per_day_ = (std::min)(leaps_per_day, most_fires_per_day()) * per_step_ + per_month_ / 30;
+        }
     }
-    // From three dates, since a rule can be made to fire at any one of them.
-    const search_context context{zone{}, 0};
-    std::int64_t steps = 0;
-    for (const int year : {1970, 3141, 8675}) {
-        const std::int64_t from = day_number(civil_date{year, 1, 1}) * ms_per_day;
-        limited_search<direction::forward> trial{one, context};
-        steps = farther<direction::forward>(steps, trial.estimate_steps(from, last_written_ms));
-    }
-    // Each excluded rule is consulted once for each month.
-    const auto months = nearer<direction::forward>(steps, end_day / 30);
-    return steps + months * static_cast<std::int64_t>(limited->rule_count()) / 2;
-}
 
-[[gnu::cold, gnu::noinline]] inline bool is_too_slow_to_search(const members& all) {
-    constexpr std::int64_t most_steps = 10'000'000;
-    std::int64_t steps = 0;
+    /// If it had to visit every day to the year 9999.
+    [[nodiscard]] double at_worst() const { return fixed_ + end_day * (scan_per_day_ + filter_per_day_); }
+
+    /// Of one search of the rule alone, which went from the millisecond `from` to `fire`.
+    [[nodiscard]] double of_rule_search(std::int64_t from, std::int64_t fire) const {
+        const std::int64_t days = ((std::min)(fire, last_written_ms) - from) / ms_per_day;
+        return per_step_ + static_cast<double>(days) * scan_per_day_ +
+               (std::min)(fixed_, static_cast<double>(days) * per_step_);
+    }
+
+    /// Given that a search ends with its window, and skips what repeats. Each listed exclusion makes it look afresh.
+    [[nodiscard]] double by_repetition() const {
+        if (!filters()) {
+            return at_worst();
+        }
+        const limits& limited = *member_.limited;
+        const ms_range window = open_times();
+        const auto fresh_starts =
+            static_cast<std::int64_t>(1 + limited.spans.ranges().size() + limited.wall_spans.ranges().size());
+        const std::int64_t days =
+            repetition{member_, limited, member_.own_zone}.most_days_visited(member_.has_zone) * fresh_starts;
+        const std::int64_t days_open = (std::max)(window.last - window.first, std::int64_t{0}) / ms_per_day + 1;
+        return fixed_ + end_day * scan_per_day_ + static_cast<double>((std::min)(days, days_open)) * filter_per_day_;
+    }
+
+    /// Tries to show a bound of about `wanted`, by finding a fire after each stretch of all time that costs so much to
+    /// pass over. No search passes a fire, so none costs more than one stretch and the search that followed it. It
+    /// gives `by_repetition` where that fails, or would take more than `steps_left`.
+    [[nodiscard]] double by_covering(double wanted, double& steps_left) const {
+        const double fallback = by_repetition();
+        if (fallback <= wanted || fallback == fixed_ || !is_alike_for_every_host()) {
+            return fallback;
+        }
+        const auto stretch = static_cast<std::int64_t>(wanted / (scan_per_day_ + filter_per_day_) + 1) * ms_per_day;
+        double longest = 0;
+        for (std::int64_t from = 0; from <= last_written_ms && longest < fallback; from += stretch) {
+            const double steps = steps_left > 0 ? seek(from) : fallback;
+            longest = (std::max)(longest, steps);
+            steps_left -= (std::min)(steps, static_cast<double>(most_steps_in_one_look));
+        }
+        return (std::min)(fallback, fixed_ + wanted + longest);
+    }
+
+private:
+    /// Enough to pass month by month over the years that cron can name.
+    static constexpr std::int64_t most_steps_in_one_look = 4000;
+
+    [[nodiscard]] bool filters() const {
+        return member_.limited && (!member_.limited->hours.empty() || !member_.limited->excluded_days.empty());
+    }
+
+    [[nodiscard]] ms_range open_times() const {
+        const ms_range window = member_.limited->window_in(member_.own_zone);
+        return {(std::max)(window.first, std::int64_t{0}), window.last};
+    }
+
+    void add_recurrence(const recurrence& set) {
+        for (const rrule_pattern& rule : set.rules) {
+            // On average over the years, since the leaps that each step takes are over days that no other step visits.
+            const auto leaps = static_cast<double>(leaps_within(rule, 3600) * steps_per_leap(rule.parts));
+            per_step_ += rule.is_cron() ? 0.25 : 0.25 + leaps / 3600 / 2;
+            fixed_ += static_cast<double>(rule.longest_search);
+        }
+        per_step_ *= set.rules.size() > 1 ? 2 : 1;
+        per_step_ += member_.rolls() && set.adds_instants() ? static_cast<double>(set.added.size()) : 0;
+        // Each EXDATE starts another search, perhaps in all the rounds of `recurrence_walls`.
+        fixed_ += static_cast<double>(set.removed.size() * (set.rules.size() + 1)) * (set.rules.size() > 1 ? 6 : 1);
+    }
+
+    /// On average, where a rule plainly has fewer than one.
+    [[nodiscard]] double most_fires_per_day() const {
+        constexpr double many = 8;
+        if (const auto* elapsed = rule_if<elapsed_rule>(member_)) {
+            return elapsed->is_once() ? 0 : ms_per_day / static_cast<double>(elapsed->period);
+        }
+        if (const auto* set = rule_if<recurrence>(member_); set != nullptr && set->rules.size() == 1) {
+            const rrule_pattern& rule = set->rules.front();
+            const double share = rule.parts.unit < rrule_unit::day ? many : 1.0 / rule.parts.interval;
+            return share * rule.as_cron().times_per_day() + static_cast<double>(set->added.size()) / end_day;
+        }
+        const auto* rule = rule_if<frequency>(member_);
+        if (rule == nullptr || access::inside(*rule).is_even_grid()) {
+            return many;
+        }
+        const frequency_grid& grid = access::inside(*rule);
+        const double share = grid.unit == frequency_unit::day
+                                 ? 1
+                                 : std::popcount(grid.days) / (grid.unit == frequency_unit::week ? 7.0 : 28.0);
+        return share * static_cast<double>(grid.times.size()) / grid.count;
+    }
+
+    /// Whether the zone and the origin that a host may supply cannot change on which days the limits keep a fire.
+    [[nodiscard]] bool is_alike_for_every_host() const {
+        const auto* elapsed = rule_if<elapsed_rule>(member_);
+        if (elapsed == nullptr || !filters() || (member_.has_zone && elapsed->has_origin)) {
+            return true;
+        }
+        const std::vector<ms_range>& hours = member_.limited->hours;
+        return hours.size() <= 1 &&
+               elapsed->period <= (hours.empty() ? ms_per_day : hours[0].last - hours[0].first + 1);
+    }
+
+    /// Moves `from` to the first fire at or after it, and gives the steps that took. They are endless if it gave up.
+    double seek(std::int64_t& from) const {
+        constexpr double endless = 1e18;
+        const search_context context{zone{}, 0};
+        const std::int64_t start = from;
+        double steps = 0;
+        if (filters()) {
+            limited_search<direction::forward> search{member_, context};
+            search.allow(most_steps_in_one_look);
+            from = search.seek(start, last_written_ms);
+            if (search.steps_left() == 0 || (search.has_skipped() && !member_.has_zone)) {
+                return endless;
+            }
+            steps += static_cast<double>(most_steps_in_one_look - search.steps_left()) * (per_step_ + per_month_);
+        } else {
+            from = seek_rule<direction::forward>(member_, context, start, last_written_ms);
+        }
+        return steps + of_rule_search(start, from);
+    }
+
+    const member& member_;
+    double fixed_ = 0;           ///< What the rule's own search may take.
+    double per_step_ = 1;        ///< What one ordinary search of the rule is worth.
+    double per_month_ = 0;       ///< For the rules of excluded days.
+    double scan_per_day_ = 0;    ///< For each day passed over in search of a business day.
+    double filter_per_day_ = 0;  ///< For each day whose fires are removed.
+};
+
+inline bool is_too_slow_to_search(const members& all) {
+    double at_worst = 0;
     for (const members& one : all) {
-        steps += steps <= most_steps ? longest_search(*one) : 0;
+        at_worst += search_bound{*one}.at_worst();
     }
-    return steps > most_steps;
+    if (at_worst <= most_search_steps) {
+        return false;
+    }
+    const double share = most_search_steps / 2 / static_cast<double>(all.size());
+    double total = 0;
+    double steps_left = most_search_steps / 4;
+    for (const members* one = all.begin(); one != all.end() && total <= most_search_steps; ++one) {
+        total += search_bound{**one}.by_covering(share, steps_left);
+    }
+    return total > most_search_steps;
 }
 
-/// Three rules, exclusions counted, are always quick enough.
-inline bool is_too_slow(const members& all, std::size_t rule_count) {
-    return rule_count > 3 && is_too_slow_to_search(all);
+inline bool is_too_slow(const members& all) {
+    const bool is_plain = all.is_single() && !all->limited && !all->adjusted && !rule_if<recurrence>(*all);
+    return !is_plain && is_too_slow_to_search(all);
 }
 
 inline void require_quick_search(const members& all) {
-    if (is_too_slow(all, all.rule_count())) {
+    if (is_too_slow(all)) {
         raise(too_slow_to_search);
     }
 }

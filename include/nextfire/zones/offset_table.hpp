@@ -92,6 +92,17 @@ public:
         return same;
     }
 
+    /// Whether both give the same offsets up to 2100, however much of that their files list and leave to a rule.
+    [[nodiscard]] bool agrees_with(const offset_table& other) const {
+        constexpr std::int64_t end = day_number(civil_date{2100, 1, 1}) * seconds_per_day;
+        for (std::int64_t time = -end_of_time; time < end; time = span_at(time).end) {
+            if (span_at(time).offset != other.span_at(time).offset || span_at(time).end != other.span_at(time).end) {
+                return false;
+            }
+        }
+        return true;
+    }
+
 private:
     struct change {
         std::int64_t time;

@@ -56,18 +56,38 @@ public:
 
     /// Whether the text is a rule, and all of it.
     [[gnu::cold, gnu::noinline]] bool parse(posix_rule& rule) {
-        abbreviation();
-        rule.standard_offset = rule.summer_offset = -clock(24);
-        if (!in_.done()) {
-            abbreviation();
-            rule.summer_offset = in_.peek() == ',' ? rule.standard_offset + 3600 : -clock(24);
+        if (offsets(rule)) {
             change(rule.to_summer);
             change(rule.to_standard);
         }
         return valid_ && in_.done();
     }
 
+    /// The same for a value of `TZ`. That may leave out the dates, and C libraries then take those of the United
+    /// States.
+    bool parse_setting(posix_rule& rule) {
+        if (in_.rest().find(',') != std::string_view::npos) {
+            return parse(rule);
+        }
+        offsets(rule);
+        rule.to_summer = {.month = 3, .week = 2};
+        rule.to_standard = {.month = 11, .week = 1};
+        return valid_ && in_.done();
+    }
+
 private:
+    /// Gives whether there is a summer.
+    bool offsets(posix_rule& rule) {
+        abbreviation();
+        rule.standard_offset = rule.summer_offset = -clock(24);
+        if (in_.done()) {
+            return false;
+        }
+        abbreviation();
+        rule.summer_offset = in_.done() || in_.peek() == ',' ? rule.standard_offset + 3600 : -clock(24);
+        return true;
+    }
+
     void expect(bool condition) { valid_ = valid_ && condition; }
 
     [[gnu::cold, gnu::noinline]] int number(int low, int high) {

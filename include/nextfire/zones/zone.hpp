@@ -56,20 +56,15 @@ public:
     /// UTC, which needs no zone files.
     [[nodiscard]] static constexpr zone utc() { return {}; }
 
-    /// The zone with an IANA name in any letter case, or at a fixed offset: "+05:30" or "UTC+05:30", east being plus.
+    /// The zone with an IANA or a Windows name in any letter case, or at a fixed offset: "+05:30" or "UTC+05:30", east
+    /// being plus.
     ///
     /// Its file is read once, from `TZDIR` or else /usr/share/zoneinfo. An unknown name is an error that offers the
     /// nearest one; so is a damaged file. Neither falls back to UTC.
-    static result<zone> locate(std::string_view name) {
-        detail::diagnosis mistakes{name};
-        const zone found{detail::locate_zone(detail::trim(name), mistakes)};
-        if (mistakes.failed()) {
-            return mistakes.take();
-        }
-        return found;
-    }
+    static result<zone> locate(std::string_view name) { return detail::parse_typed_or_pasted(name, locate_plain); }
 
-    /// The zone that the machine is set to, by `TZ` or else /etc/localtime. Nothing uses it unless you pass it on.
+    /// The zone that the machine is set to, by `TZ` or else /etc/localtime or Windows' setting. Nothing uses it unless
+    /// you pass it on.
     static result<zone> current() {
         const result<const detail::zone_data*> data = detail::machine_zone();
         if (!data) {
@@ -147,6 +142,15 @@ private:
 
     constexpr explicit zone(const detail::zone_data* data) : data_{data} {}
 
+    static result<zone> locate_plain(std::string_view name) {
+        detail::diagnosis mistakes{name};
+        const zone found{detail::locate_zone(detail::trim(name), mistakes)};
+        if (mistakes.failed()) {
+            return mistakes.take();
+        }
+        return found;
+    }
+
     static constexpr std::int64_t second_of(std::chrono::milliseconds ms) {
         return detail::floor_div(ms.count(), 1000);
     }
@@ -173,6 +177,15 @@ constexpr const zone_data* data_of(zone place) {
     return place.lookup(std::chrono::local_time<std::chrono::milliseconds>{std::chrono::milliseconds{ms}});
 }
 
+/// The instant that RFC 5545 gives the wall time `ms`: in a gap by the offset from before it, in a fold the first pass.
+inline std::int64_t shifted_instant(zone place, std::int64_t ms) {
+    const wall_time_facts facts = lookup_ms(place, ms);
+    if (facts.kind != wall_time_kind::gap) {
+        return count_of(facts.first);
+    }
+    return ms - place.offset_at(facts.first - std::chrono::seconds{1}).count() * 1000;
+}
+
 /// The instant that `stamp` names in `place`, in milliseconds: in a gap its end, in a fold the first pass.
 inline std::int64_t resolve(timestamp stamp, zone place) {
     return stamp.kind == timestamp::form::utc ? stamp.ms : count_of(lookup_ms(place, stamp.ms).first);
@@ -196,12 +209,11 @@ template <class Duration>
 /// As `parse_instant(text)`, but a time with no offset is on the clocks of `place`. One in a gap gives the end of
 /// the gap, and one in a fold its first pass.
 inline result<instant> parse_instant(std::string_view text, zone place) {
-    detail::diagnosis mistakes{text};
-    const detail::timestamp stamp = detail::timestamp_parser{detail::trim(text), mistakes}.parse();
-    if (mistakes.failed()) {
-        return mistakes.take();
+    const result<detail::timestamp> stamp = detail::parse_timestamp(text);
+    if (!stamp) {
+        return stamp.error();
     }
-    return detail::instant_at(detail::resolve(stamp, place));
+    return detail::instant_at(detail::resolve(*stamp, place));
 }
 
 }  // namespace nextfire

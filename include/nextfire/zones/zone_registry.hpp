@@ -12,6 +12,7 @@
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
+#include <nextfire/zones/aliases.hpp>
 #include <nextfire/zones/offset_table.hpp>
 #include <nextfire/zones/tzif.hpp>
 #include <nextfire/zones/zone_advice.hpp>
@@ -99,7 +100,8 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
 [[gnu::cold, gnu::noinline]] inline const zone_data* zone_from_own_rule(std::string_view name) {
     const char* setting = std::getenv("TZ");
     posix_rule rule;
-    const bool is_own = setting != nullptr && bare_setting(setting) == name && posix_rule_parser{name}.parse(rule);
+    const bool is_own =
+        setting != nullptr && bare_setting(setting) == name && posix_rule_parser{name}.parse_setting(rule);
     return is_own && needs_rule_as_name(rule) ? zone_from_rule(name, rule) : nullptr;
 }
 
@@ -131,23 +133,71 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
     return publish(loaded);
 }
 
+inline constexpr const char* system_zone_file = "/etc/localtime";
+
+/// The path of the file that the machine's zone is set to; empty if `TZ` has a name or a rule.
+inline std::string own_zone_file() {
+    const char* setting = std::getenv("TZ");
+    const std::string_view bare = setting ? bare_setting(setting) : system_zone_file;
+    if (bare == "localtime") {  // The zone directory has it as a link.
+        return system_zone_file;
+    }
+    return std::string{bare.starts_with('/') ? bare : ""};
+}
+
+/// The zone in the file `path`, which is `own_zone_file`, with that path as its name. As with a rule, no other is a
+/// name.
+inline const zone_data* load_own_file(std::string_view path, diagnosis& mistakes) {
+    std::string bytes;
+    zone_data loaded{.name = std::string{path}};
+    const char* fault = read_file(loaded.name, bytes) ? tzif_reader{bytes}.read(loaded.offsets) : "it cannot be read";
+    if (fault) {
+        mistakes.fail(path, "{} is no usable zone file: {}; point it at a file in {}",
+                      {quote{path}, fault, zone_directory()});
+    }
+    return fault ? nullptr : publish(loaded);
+}
+
+/// The zone that is spelled exactly `name`, if there is one. A fault in it is noted at `where`.
+inline const zone_data* find_or_load(const char* directory, std::string_view name, std::string_view where,
+                                     diagnosis& mistakes) {
+    const zone_data* known = find_loaded(directory, name);
+    std::string bytes;
+    return known != nullptr || !read_zone_bytes(directory, name, bytes)
+               ? known
+               : load_zone(directory, name, bytes, where, mistakes);
+}
+
 [[gnu::cold, gnu::noinline]] inline const zone_data* load_by_name(const char* directory, std::string_view name,
                                                                   diagnosis& mistakes) {
-    std::string bytes;
-    if (read_zone_bytes(directory, name, bytes)) {
-        return load_zone(directory, name, bytes, name, mistakes);
+    const std::string_view from_windows = is_zone_name(name) ? "" : find_alias(windows_zone_names, name).target;
+    if (const zone_data* data = find_or_load(directory, from_windows.empty() ? name : from_windows, name, mistakes);
+        data != nullptr || mistakes.failed()) {
+        return data;
+    }
+    if (const zone_data* known = find_loaded({}, name)) {
+        return known;
     }
     if (const zone_data* own = zone_from_own_rule(name)) {
         return own;
     }
-    const std::string names = all_zone_names(directory);
-    const std::string_view proper = proper_name(names, name);
-    if (read_zone_bytes(directory, proper, bytes)) {
-        return load_zone(directory, proper, bytes, name, mistakes);
+    if (!name.empty() && name == own_zone_file()) {
+        return load_own_file(name, mistakes);
     }
-    if (!proper.empty()) {
+    const std::string names = all_zone_names(directory);
+    const std::string_view listed = proper_name(names, name);
+    const zone_alias link = find_alias(zone_links, name);
+    if (const zone_data* data = find_or_load(directory, listed.empty() ? link.name : listed, name, mistakes)) {
+        return data;
+    }
+    if (!listed.empty()) {
         mistakes.fail(name, "cannot read the file of time zone {} in {}; check its permissions",
-                      {quote{proper}, quote{directory}});
+                      {quote{listed}, quote{directory}});
+    }
+    if (const std::string_view target = link.name.empty() ? from_windows : link.target;
+        !target.empty() && !names.empty()) {
+        mistakes.fail(name, "{} stands for {}, which is not in {}; install or update tzdata",
+                      {quote{name}, target, quote{directory}});
     }
     blame_zone_name(name, names, directory, mistakes);
     return nullptr;
@@ -164,7 +214,6 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
     }
     const char* directory = zone_directory();
     const zone_data* known = find_loaded(directory, name);
-    known = known ? known : find_loaded({}, name);
     return known ? known : load_by_name(directory, name, mistakes);
 }
 

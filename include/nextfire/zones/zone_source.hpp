@@ -14,6 +14,7 @@
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
+#include <nextfire/zones/aliases.hpp>
 
 // Where the bytes of a zone come from: the system's zone directory, or else data built into the program.
 
@@ -125,13 +126,17 @@ inline const char* zone_directory() {
     return candidate;
 }
 
-/// Reads the zone that is spelled exactly `name`.
+/// Reads the zone that is spelled exactly `name`. Some systems install IANA's links apart, so a link needs no file.
 [[gnu::cold, gnu::noinline]] inline bool read_zone_bytes(const char* directory, std::string_view name,
                                                          std::string& bytes) {
     if (!is_zone_name(name)) {
         return false;
     }
     if (read_file(compose("{}/{}", {directory, name}), bytes)) {
+        return true;
+    }
+    if (const zone_alias link = find_alias(zone_links, name);
+        link.name == name && read_file(compose("{}/{}", {directory, link.target}), bytes)) {
         return true;
     }
     const embedded_zones* embedded = fallback_zones.load();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
+#include <nextfire/rules/cron/foreign_syntax.hpp>
 #include <nextfire/rules/cron/parser.hpp>
 #include <nextfire/rules/parse_options.hpp>
 
@@ -23,21 +25,10 @@ namespace nextfire::detail {
 }
 
 /// Each `blame_` function returns whether it found its kind of mistake, and has then replaced the message.
-[[gnu::cold, gnu::noinline]] inline bool blame_character(std::string_view text, diagnosis& mistakes) {
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (static_cast<unsigned char>(text[i]) >= 0x80) {
-            const std::size_t length = printable_length(slice(text, i));
-            const std::string_view character = slice(text, i, i + (length == 0 ? 1 : length));
-            return !mistakes.overrule(character,
-                                      "{} is not plain ASCII; if the text was pasted, type its spaces, hyphens and "
-                                      "stars again",
-                                      {quote{character}});
-        }
-        if (text[i] == '"' || text[i] == '\'' || text[i] == '`') {
-            return !mistakes.overrule(slice(text, i, i + 1), "quotes are no part of a schedule; remove them");
-        }
-    }
-    return false;
+[[gnu::cold, gnu::noinline]] inline bool blame_quote(std::string_view text, diagnosis& mistakes) {
+    const std::size_t at = text.find_first_of("\"'`");
+    return at != std::string_view::npos &&
+           !mistakes.overrule(slice(text, at, at + 1), "quotes are no part of a schedule; remove them");
 }
 
 [[gnu::cold, gnu::noinline]] inline bool blame_space(std::string_view text, diagnosis& mistakes) {
@@ -92,6 +83,9 @@ inline std::string_view after_five_fields(std::string_view text) {
                               {quote{with_seconds}});
 }
 
+inline constexpr std::array<std::string_view, 6> other_rule_words = {"every",   "TZ",   "RRULE",
+                                                                     "DTSTART", "FREQ", "OnCalendar"};
+
 /// Text that is no attempt at cron.
 [[gnu::cold, gnu::noinline]] inline bool blame_other_syntax(std::string_view text, diagnosis& mistakes) {
     const std::string_view word = scanner{text}.letters();
@@ -105,8 +99,7 @@ inline std::string_view after_five_fields(std::string_view text) {
     if (starts_ignoring_case(text, "at(")) {
         return !mistakes.overrule(text, "at(...) is not cron; write '@once 2027-03-01T09:00:00'");
     }
-    if (equal_ignoring_case(word, "every") || equal_ignoring_case(word, "tz") ||
-        starts_ignoring_case(text, "cron_tz")) {
+    if (starts_ignoring_case(text, "cron_tz") || index_of(word, other_rule_words) < other_rule_words.size()) {
         return !mistakes.overrule(word, "{} is no part of a cron rule; read this text with schedule::parse",
                                   {quote{scanner{text}.word()}});
     }
@@ -116,10 +109,11 @@ inline std::string_view after_five_fields(std::string_view text) {
         }
     }
     return word.size() >= 2 && !starts_ignoring_case(text, "cron(") &&
-           !mistakes.overrule(word,
-                              "no rule starts with {}; write cron such as '0 9 * * mon-fri', or 'every day at 09:00', "
-                              "'@every 90m' or '@once 2027-03-01T09:00:00Z'",
-                              {quote{word}});
+           !mistakes.overrule(
+               word,
+               "no rule starts with {}; write cron such as '0 9 * * mon-fri', or 'every day at 09:00', "
+               "'@every 90m', '@once 2027-03-01T09:00:00Z', 'RRULE:FREQ=DAILY' or 'OnCalendar=Mon 09:00'",
+               {quote{word}});
 }
 
 [[gnu::cold, gnu::noinline]] inline bool name_other_dialects(std::string_view text, std::string_view key,
@@ -145,9 +139,10 @@ inline std::string_view after_five_fields(std::string_view text) {
 [[gnu::cold, gnu::noinline]] inline void find_true_cause(std::string_view text, const parse_options& options,
                                                          diagnosis& mistakes) {
     const std::string_view key = options.key;
-    if (text.starts_with('@') || name_other_dialects(text, key, mistakes) || blame_command(text, key, mistakes) ||
-        (options.dialect == dialect::standard && blame_year(text, key, mistakes)) || blame_character(text, mistakes) ||
-        blame_other_syntax(text, mistakes)) {
+    if (blame_foreign_rule(text, mistakes) || text.starts_with('@') || name_other_dialects(text, key, mistakes) ||
+        blame_command(text, key, mistakes) ||
+        (options.dialect == dialect::standard && blame_year(text, key, mistakes)) || blame_quote(text, mistakes) ||
+        blame_other_syntax(text, mistakes) || blame_foreign_item(text, mistakes)) {
         return;
     }
     if (starts_ignoring_case(text, "cron(")) {  // Only AWS writes this, so its complaint is the one that helps.

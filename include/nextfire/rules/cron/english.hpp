@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +17,27 @@ namespace nextfire::detail {
 inline int even_stride(std::uint64_t bits, const field_spec& field) {
     const int stride = exact_star_stride(bits, field);
     return stride != 0 && stride < field.size() && field.size() % stride == 0 ? stride : 0;
+}
+
+/// "15 minutes and 1 second"
+inline std::string minutes_and_seconds(int seconds) {
+    english_list parts;
+    if (seconds >= 60) {
+        parts.add(seconds / 60 == 1 ? "{} minute" : "{} minutes", {seconds / 60});
+    }
+    if (seconds % 60 != 0) {
+        parts.add(seconds % 60 == 1 ? "{} second" : "{} seconds", {seconds % 60});
+    }
+    return parts.text();
+}
+
+/// "minutes 5, 20 and 35", "every 7th minute from 0 to 56"
+inline std::string values_english(std::uint64_t bits, const field_spec& field) {
+    const value_range even = as_progression(bits, field);
+    if (even.stride > 1 && std::popcount(bits) > 4) {
+        return compose("every {} {} from {} to {}", {ordinal(even.stride), field.name, even.first, even.last});
+    }
+    return compose("{} {}", {std::has_single_bit(bits) ? field.name : field.units, runs_text(bits, number_text)});
 }
 
 /// Says at which times of day a cron rule matches.
@@ -71,18 +91,6 @@ private:
         return compose("at {}", {times.text()});
     }
 
-    /// "15 minutes and 1 second"
-    static std::string minutes_and_seconds(int seconds) {
-        english_list parts;
-        if (seconds >= 60) {
-            parts.add(seconds / 60 == 1 ? "{} minute" : "{} minutes", {seconds / 60});
-        }
-        if (seconds % 60 != 0) {
-            parts.add(seconds % 60 == 1 ? "{} second" : "{} seconds", {seconds % 60});
-        }
-        return parts.text();
-    }
-
     /// One time in each of many hours.
     [[nodiscard]] std::string hourly() const {
         const int past = lowest(rule_.minutes) * 60 + lowest(rule_.seconds);
@@ -98,28 +106,20 @@ private:
                                             clock_text(hours.last % 24 * 3600 + past)});
     }
 
-    /// "minutes 5, 20 and 35", "every 7th minute from 0 to 56"
-    static std::string values_text(std::uint64_t bits, const field_spec& field) {
-        const value_range even = as_progression(bits, field);
-        if (even.stride > 1 && std::popcount(bits) > 4) {
-            return compose("every {} {} from {} to {}", {ordinal(even.stride), field.name, even.first, even.last});
-        }
-        return compose("{} {}", {std::has_single_bit(bits) ? field.name : field.units, runs_text(bits, number_text)});
-    }
-
     [[nodiscard]] std::string within_the_hour() const {
         const char* each_hour = rule_.hours == all_hours ? "every hour" : "each hour";
         const int minute_stride = even_stride(rule_.minutes, minute_field);
         if (rule_.seconds == bit(0)) {
-            return minute_stride != 0 ? every_text(minute_stride, "minute")
-                                      : compose("at {} of {}", {values_text(rule_.minutes, minute_field), each_hour});
+            return minute_stride != 0
+                       ? every_text(minute_stride, "minute")
+                       : compose("at {} of {}", {values_english(rule_.minutes, minute_field), each_hour});
         }
         const int second_stride = even_stride(rule_.seconds, second_field);
         std::string out = second_stride != 0 ? every_text(second_stride, "second")
-                                             : compose("at {}", {values_text(rule_.seconds, second_field)});
+                                             : compose("at {}", {values_english(rule_.seconds, second_field)});
         if (minute_stride != 1) {
             append(out, " {} {} of {}",
-                   {second_stride != 0 ? "during" : "of", values_text(rule_.minutes, minute_field), each_hour});
+                   {second_stride != 0 ? "during" : "of", values_english(rule_.minutes, minute_field), each_hour});
         } else if (second_stride == 0) {
             out.append(" of every minute");
         }
@@ -166,8 +166,6 @@ public:
     }
 
 private:
-    static constexpr std::array<std::string_view, 5> nth_names = {"first", "second", "third", "fourth", "fifth"};
-
     [[nodiscard]] bool has_nth_weekdays() const {
         return rule_.last_weekdays != 0 || rule_.weekdays != rule_.plain_weekdays() * each_week;
     }
@@ -211,9 +209,9 @@ private:
         for (int index = 1; index <= 7; ++index) {
             const int weekday = index % 7;
             english_list weeks{joint};
-            for (std::size_t week = 0; week < nth_names.size() && !has_bit(plain, weekday); ++week) {
+            for (int week = 0; week < 5 && !has_bit(plain, weekday); ++week) {
                 if (has_bit(rule_.weekdays >> 7 * week, weekday)) {
-                    weeks.add("{}", {nth_names[week]});
+                    weeks.add("{}", {place_english(week + 1)});
                 }
             }
             if (has_bit(rule_.last_weekdays, weekday)) {
@@ -254,11 +252,7 @@ private:
     }
 
     [[nodiscard]] std::string months(const char* if_all) const {
-        if (rule_.months == all_months) {
-            return if_all;
-        }
-        return runs_text(joined_over_end(rule_.months >> 1U, 12),
-                         [](int index) { return std::string{month_names[static_cast<std::size_t>(index) % 12]}; });
+        return rule_.months == all_months ? if_all : months_english(rule_.months);
     }
 
     [[nodiscard]] std::string in_months() const {
@@ -267,15 +261,13 @@ private:
 
     [[nodiscard]] std::string years() const {
         english_list list;
-        for (int year = rule_.years.nearest<direction::forward>(0); year != 0;) {
-            const value_range run = year_run(rule_.years, year);
+        for_each_year_run(rule_.years, [&](value_range run) {
             if (run.stride > 1) {
                 list.add("every {} year from {} to {}", {ordinal(run.stride), run.first, run.last});
             } else {
                 list.add(run.last == run.first ? "{}" : "{} to {}", {run.first, run.last});
             }
-            year = rule_.years.nearest<direction::forward>(run.last + 1);
-        }
+        });
         return list.text();
     }
 

@@ -15,9 +15,15 @@ namespace nextfire::detail {
 /// Reads the items of the field that `text` starts with.
 class field_parser {
 public:
+    /// With `allows_bare_step`, "/5" is "*/5", as in Quartz.
     constexpr field_parser(std::string_view text, const field_spec& field, const std::string_view& key,
-                           diagnosis& mistakes)
-        : start_{text.data()}, in_{text}, field_{field}, key_{key}, mistakes_{mistakes} {}
+                           diagnosis& mistakes, bool allows_bare_step = false)
+        : start_{text.data()},
+          in_{text},
+          field_{field},
+          key_{key},
+          mistakes_{mistakes},
+          allows_bare_step_{allows_bare_step} {}
 
     [[nodiscard]] constexpr scanner& input() { return in_; }
     [[nodiscard]] constexpr const field_spec& field() const { return field_; }
@@ -25,17 +31,19 @@ public:
     /// Reads one item.
     [[gnu::noinline]] constexpr bool item(value_range& range) {
         range = {.first = field_.low, .last = field_.high};
-        if (in_.take('*')) {
+        if (in_.take('*') || (allows_bare_step_ && in_.peek() == '/')) {
+            range = open_range(field_.ends_on_sunday ? 1 : field_.low);
             return stride(range);
         }
         if (in_.take('h')) {
             return hashed(range);
         }
+        const bool is_zero = scanner{in_}.number() == 0;
         if (!bounds(range)) {
             return false;
         }
         if (range.is_single && in_.peek() == '/') {
-            range = {.first = range.first, .last = field_.high};
+            range = open_range(field_.ends_on_sunday && range.first == 0 && !is_zero ? 7 : range.first);
         }
         return stride(range);
     }
@@ -65,6 +73,11 @@ public:
     }
 
 private:
+    /// From `first` to the end of the field.
+    [[nodiscard]] constexpr value_range open_range(int first) const {
+        return {.first = first, .last = field_.ends_on_sunday ? 7 : field_.high};
+    }
+
     /// Reads `a` or `a-b`.
     [[gnu::always_inline]] constexpr bool bounds(value_range& range) {
         const char* start = in_.mark();
@@ -257,6 +270,7 @@ private:
     const field_spec& field_;
     const std::string_view& key_;
     diagnosis& mistakes_;
+    bool allows_bare_step_;
 };
 
 }  // namespace nextfire::detail

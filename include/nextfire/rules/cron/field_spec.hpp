@@ -42,6 +42,7 @@ struct field_spec {
     const char* units;                        ///< For "every 90 minutes".
     const std::string_view* names = nullptr;  ///< One for each value, if it has names.
     const std::uint32_t* keys = nullptr;      ///< The `name_key` of each.
+    bool ends_on_sunday = false;  ///< A step with no range counts Monday to Sunday, as Spring's weekdays do.
 
     [[nodiscard]] constexpr int size() const { return high - low + 1; }
 
@@ -57,6 +58,8 @@ inline constexpr field_spec month_field{field_kind::month, 1, 12, "month", "mont
                                         month_keys.data()};
 inline constexpr field_spec weekday_field{field_kind::weekday, 0, 6, "weekday", "days", weekday_names.data(),
                                           weekday_keys.data()};
+inline constexpr field_spec spring_weekday_field{field_kind::weekday, 0,   6, "weekday", "days", weekday_names.data(),
+                                                 weekday_keys.data(), true};
 inline constexpr field_spec quartz_weekday_field{field_kind::weekday, 1, 7, "weekday", "days", weekday_names.data(),
                                                  weekday_keys.data()};
 inline constexpr field_spec year_field{field_kind::year, first_cron_year, last_cron_year, "year", "years"};

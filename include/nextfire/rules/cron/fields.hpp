@@ -7,6 +7,7 @@
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/rules/direction.hpp>
+#include <nextfire/rules/month_days.hpp>
 #include <nextfire/rules/rule.hpp>
 
 namespace nextfire::detail {
@@ -20,10 +21,6 @@ inline constexpr int years_to_repeat = 40;
 inline constexpr std::uint64_t all_hours = bit_range(0, 23);
 inline constexpr std::uint64_t all_month_days = bit_range(1, 31);
 inline constexpr std::uint64_t all_months = bit_range(1, 12);
-inline constexpr std::uint64_t one_week = bit_range(0, 6);
-
-/// Times seven bits, one for each weekday, it copies them into each of a month's five weeks.
-inline constexpr std::uint64_t each_week = bit(0) | bit(7) | bit(14) | bit(21) | bit(28);
 
 /// The years of a cron rule. Empty stands for every year.
 class year_set {
@@ -83,6 +80,16 @@ struct cron_fields {
     std::uint8_t spare : 3 = 0;         ///< With no padding left, a new rule is cleared by plain stores.
 
     friend constexpr bool operator==(const cron_fields&, const cron_fields&) = default;
+
+    /// "0 0 * * *", before `normalise`.
+    static constexpr cron_fields each_midnight() {
+        return {.seconds = 1,
+                .minutes = 1,
+                .weekdays = one_week * each_week,
+                .hours = 1,
+                .month_days = all_month_days,
+                .months = all_months};
+    }
 
     [[nodiscard]] constexpr bool any_month_day() const { return month_days == all_month_days; }
     [[nodiscard]] constexpr bool any_weekday() const { return weekdays == one_week * each_week; }
@@ -148,12 +155,10 @@ struct cron_fields {
         return first_on<D>(day, pick(day == today, hour, first_bit<D>(hours)));
     }
 
-    /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
-    [[nodiscard]] constexpr std::int64_t matches_between(std::int64_t match, std::int64_t last) const {
-        return times_before(split_wall(last).second + 1) - times_before(split_wall(match).second);
+    [[nodiscard]] constexpr int times_per_day() const {
+        return std::popcount(hours) * std::popcount(minutes) * std::popcount(seconds);
     }
 
-private:
     /// How many of a day's matches come before its second `time`.
     [[nodiscard]] constexpr int times_before(int time) const {
         const auto below = [](std::uint64_t bits, int value) { return std::popcount(bits & (bit(value) - 1)); };
@@ -165,6 +170,25 @@ private:
         return whole_minutes * std::popcount(seconds) + (is_in_minute ? below(seconds, time % 60) : 0);
     }
 
+    /// The second of the day of the match that has `count` others before it.
+    [[nodiscard]] constexpr int time_after(int count) const {
+        const auto take = [&](std::uint64_t bits) {
+            const int size = count == 0 ? 1 : std::popcount(bits);
+            const int value = nth_bit<direction::forward>(bits, count % size);
+            count /= size;
+            return value;
+        };
+        const int second = take(seconds);
+        const int minute = take(minutes);
+        return take(hours) * 3600 + minute * 60 + second;
+    }
+
+    /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
+    [[nodiscard]] constexpr std::int64_t matches_between(std::int64_t match, std::int64_t last) const {
+        return times_before(split_wall(last).second + 1) - times_before(split_wall(match).second);
+    }
+
+private:
     /// A field that has run out carries into the one above it.
     template <direction D>
     static constexpr int carry(int found) {
@@ -184,13 +208,6 @@ private:
     [[nodiscard]] constexpr std::int64_t first_on(std::int64_t day, int hour) const {
         const int time = hour * 3600 + first_bit<D>(minutes) * 60 + first_bit<D>(seconds);
         return day == beyond<D> ? day : day * seconds_per_day + time;
-    }
-
-    /// Turns bits by week and weekday into bits by day of the month, by rotating all five weeks at once.
-    static constexpr std::uint64_t as_month_days(std::uint64_t by_week, int first_weekday) {
-        const std::uint64_t unwrapped = (one_week >> first_weekday) * each_week;
-        const std::uint64_t wrapped = unwrapped ^ (one_week * each_week);
-        return ((by_week >> first_weekday & unwrapped) | (by_week << (7 - first_weekday) & wrapped)) << 1U;
     }
 
     /// Moves each of `days` that is a Saturday or a Sunday to the nearest weekday within the month.

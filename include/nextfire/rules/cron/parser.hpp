@@ -165,7 +165,7 @@ private:
 
     [[gnu::always_inline]] constexpr bool read_fields(const char* at, bool has_seconds) {
         out_.seconds = has_seconds ? list(at, second_field) : bit(0);
-        const bool minute_star = *at == '*';
+        const bool minute_star = *at == '*' || *at == '/';
         out_.minutes = list(at, minute_field);
         out_.hours = static_cast<std::uint32_t>(list(at, hour_field));
         const char* month_day = at;
@@ -195,6 +195,10 @@ private:
 
     [[nodiscard]] constexpr std::string_view rest(const char* at) const {
         return {at, static_cast<std::size_t>(end_ - at)};
+    }
+
+    [[nodiscard]] constexpr field_parser parser_at(const char* at, const field_spec& field) const {
+        return {rest(at), field, key_, mistakes_, dialect_ == dialect::quartz};
     }
 
     /// Moves `at` to the next field, if its own ends at `end`.
@@ -258,13 +262,13 @@ private:
     }
 
     [[gnu::noinline]] constexpr const char* read_list(const char* at, const field_spec& field, std::uint64_t& bits) {
-        field_parser parser{rest(at), field, key_, mistakes_};
+        field_parser parser = parser_at(at, field);
         bits = parser.list();
         return after(at, parser);
     }
 
     [[gnu::noinline]] constexpr const char* read_month_days(const char* at) {
-        field_parser parser{rest(at), month_day_field, key_, mistakes_};
+        field_parser parser = parser_at(at, month_day_field);
         while (month_day_item(parser) && parser.has_more()) {
         }
         return after(at, parser);
@@ -290,7 +294,8 @@ private:
     }
 
     [[gnu::noinline]] constexpr const char* read_weekdays(const char* at) {
-        field_parser parser{rest(at), counts_from_one() ? quartz_weekday_field : weekday_field, key_, mistakes_};
+        const field_spec& from_zero = dialect_ == dialect::spring ? spring_weekday_field : weekday_field;
+        field_parser parser = parser_at(at, counts_from_one() ? quartz_weekday_field : from_zero);
         while (weekday_item(parser) && parser.has_more()) {
         }
         return after(at, parser);
@@ -321,7 +326,7 @@ private:
 
     [[gnu::cold, gnu::noinline]] constexpr void read_years(const char* at) {
         out_.has_years = true;
-        field_parser parser{rest(at), year_field, key_, mistakes_};
+        field_parser parser = parser_at(at, year_field);
         for (value_range range; parser.item(range);) {
             for (int year = range.first; year <= range.last; year += range.stride) {
                 out_.years.add(year);

@@ -150,17 +150,24 @@ inline value_range year_run(const year_set& years, int first) {
                                                 : value_range{first, first};
 }
 
-inline void append_years(std::string& out, const year_set& years) {
-    field_writer list{out.append(" "), year_field};
+template <class Action>
+void for_each_year_run(const year_set& years, Action action) {
     for (int year = years.nearest<direction::forward>(0); year != 0;) {
         const value_range run = year_run(years, year);
+        action(run);
+        year = years.nearest<direction::forward>(run.last + 1);
+    }
+}
+
+inline void append_years(std::string& out, const year_set& years) {
+    field_writer list{out.append(" "), year_field};
+    for_each_year_run(years, [&](value_range run) {
         if (run.stride == 1) {
             list.run(run.first, run.last);
         } else {
             append(list.item(), "{}-{}/{}", {run.first, run.last, run.stride});
         }
-        year = years.nearest<direction::forward>(run.last + 1);
-    }
+    });
 }
 
 inline std::string cron_text(const cron_fields& rule) {

@@ -9,14 +9,12 @@
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/rules/direction.hpp>
+#include <nextfire/rules/month_days.hpp>
 #include <nextfire/rules/rule.hpp>
 
 namespace nextfire::detail {
 
 enum class frequency_unit : std::uint8_t { second, minute, hour, day, week, month };
-
-inline constexpr std::array<std::string_view, 6> frequency_unit_names = {"second", "minute", "hour",
-                                                                         "day",    "week",   "month"};
 
 inline constexpr int max_frequency_count = 100'000;
 
@@ -105,13 +103,30 @@ struct frequency_grid {
         if (is_even_grid()) {
             return nearest_on_grid<D>(origin * seconds_per_day + times[0], period(), from);
         }
-        const auto [today, time] = split_wall(from);
-        const int later_today = times.nearest<D>(time);
-        const std::int64_t day = seek_day<D>(today + step<D> * static_cast<int>(later_today < 0));
-        if (day == beyond<D> || day < origin) {
-            return beyond<D>;
+        return seek_time<D>(from, [&](std::int64_t day) { return seek_day<D>(day); });
+    }
+
+    /// The same for a rule of months whose days are `days_of(year, month)`, as bits 1 to 31.
+    template <direction D, class DaysOf>
+    [[nodiscard]] constexpr std::int64_t seek_monthly(std::int64_t from, DaysOf days_of) const {
+        return seek_time<D>(from, [&](std::int64_t day) { return seek_in_months<D>(day, days_of); });
+    }
+
+    /// The days of `month` that have a match, as bits 1 to 31.
+    [[nodiscard]] constexpr std::uint64_t days_in(const month_cursor& month) const {
+        const std::uint64_t begun = days_between(month, origin, month.last_day());
+        if (unit == frequency_unit::month) {
+            const bool is_counted =
+                (months_in({month.year(), month.month(), 1}) - months_in(date_of(origin))) % count == 0;
+            return is_counted ? begun & month_days(month.length()) : 0;
         }
-        return day * seconds_per_day + pick(day == today, later_today, times.first<D>());
+        if (unit == frequency_unit::week) {
+            const std::int64_t first_monday = origin - weekday_of(origin - 1);
+            return begun & weekdays_in(month, days) &
+                   days_on_grid(month, first_monday * seconds_per_day, 7 * seconds_per_day * count, 7);
+        }
+        const std::int64_t stride = is_even_grid() ? period() : count * seconds_per_day;
+        return stride <= seconds_per_day ? begun : days_on_grid(month, origin * seconds_per_day + times[0], stride, 1);
     }
 
     /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
@@ -124,24 +139,56 @@ struct frequency_grid {
     }
 
 private:
+    static constexpr std::int64_t months_in(civil_date date) { return std::int64_t{date.year} * 12 + date.month - 1; }
+
+    /// The days of `month` in runs of `length` days, which start at the wall time `first` and each `stride` after it.
+    static constexpr std::uint64_t days_on_grid(const month_cursor& month, std::int64_t first, std::int64_t stride,
+                                                int length) {
+        std::uint64_t found = 0;
+        std::int64_t wall =
+            nearest_on_grid<direction::forward>(first, stride, (month.first_day() - length + 1) * seconds_per_day);
+        for (; floor_div(wall, seconds_per_day) <= month.last_day(); wall += stride) {
+            found |=
+                days_between(month, floor_div(wall, seconds_per_day), floor_div(wall, seconds_per_day) + length - 1);
+        }
+        return found;
+    }
+
+    [[nodiscard]] constexpr std::uint64_t month_days(int length) const {
+        return (days & bit_range(1, length)) | (days & bit(last_day_bit)) << length;
+    }
+
+    /// The first of `times` at or past `from` on a day that `find_day` gives. That is never asked about a day before
+    /// the origin.
+    template <direction D, class FindDay>
+    [[nodiscard]] constexpr std::int64_t seek_time(std::int64_t from, FindDay find_day) const {
+        const auto [today, time] = split_wall(from);
+        const int later_today = times.nearest<D>(time);
+        const std::int64_t first_day = today + step<D> * static_cast<int>(later_today < 0);
+        if (!is_forward<D> && first_day < origin) {
+            return beyond<D>;
+        }
+        const std::int64_t day = find_day(farther<direction::forward>(first_day, origin));
+        if (day == beyond<D> || day < origin) {
+            return beyond<D>;
+        }
+        return day * seconds_per_day + pick(day == today, later_today, times.first<D>());
+    }
+
     template <direction D>
     [[nodiscard]] constexpr std::int64_t seek_day(std::int64_t from) const {
         if (unit == frequency_unit::day) {
             return nearest_on_grid<D>(origin, count, from);
         }
-        if (from < origin) {
-            if (!is_forward<D>) {
-                return beyond<D>;
-            }
-            from = origin;
+        if (unit == frequency_unit::week) {
+            return seek_in_weeks<D>(from);
         }
-        return unit == frequency_unit::week ? seek_in_weeks<D>(from) : seek_in_months<D>(from);
+        return seek_in_months<D>(from, [&](int year, int month) { return month_days(month_length(year, month)); });
     }
 
     template <direction D>
     [[nodiscard]] constexpr std::int64_t seek_in_weeks(std::int64_t from) const {
-        // Here Monday is bit 0.
-        const std::uint64_t chosen = (days >> 1U | days << 6U) & bit_range(0, 6);
+        const std::uint64_t chosen = from_monday(days);
         const int weekday = weekday_of(from - 1);
         const int later = nearest_bit<D>(chosen, weekday);
         const std::int64_t this_monday = from - weekday;
@@ -150,19 +197,18 @@ private:
         return monday == beyond<D> ? monday : monday + pick(monday == this_monday, later, first_bit<D>(chosen));
     }
 
-    template <direction D>
-    [[nodiscard]] constexpr std::int64_t seek_in_months(std::int64_t from) const {
+    template <direction D, class DaysOf>
+    [[nodiscard]] constexpr std::int64_t seek_in_months(std::int64_t from, DaysOf days_of) const {
         constexpr std::int64_t last_month = std::int64_t{10'000} * 12;
-        const auto months_in = [](civil_date date) { return std::int64_t{date.year} * 12 + date.month - 1; };
         const civil_date today = date_of(from);
         const std::int64_t first_month = months_in(date_of(origin));
         std::int64_t index = nearest_on_grid<D>(first_month, count, months_in(today));
-        for (; index >= first_month && index <= last_month; index += step<D> * count) {
+        const std::int64_t lowest = farther<direction::forward>(first_month, months_in({1969, 12, 1}));
+        for (; index >= lowest && index <= last_month; index += step<D> * count) {
             const int year = static_cast<int>(static_cast<unsigned>(index) / 12);
             const int month = static_cast<int>(index) - year * 12 + 1;
-            const int length = month_length(year, month);
-            const std::uint64_t chosen = (days & bit_range(1, length)) | (days & bit(last_day_bit)) << length;
-            const int day = nearest_bit<D>(chosen, pick(index == months_in(today), today.day, edge_bit<D>));
+            const int day =
+                nearest_bit<D>(days_of(year, month), pick(index == months_in(today), today.day, edge_bit<D>));
             if (day != no_bit<D>) {
                 return day_number(civil_date{year, month, day});
             }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <nextfire/core/iso8601.hpp>
@@ -9,6 +10,7 @@
 #include <nextfire/core/text.hpp>
 #include <nextfire/rules/cron/field_parser.hpp>
 #include <nextfire/rules/frequency/grid.hpp>
+#include <nextfire/rules/ordinals.hpp>
 
 namespace nextfire::detail {
 
@@ -30,16 +32,17 @@ namespace nextfire::detail {
         in.skip(1);
     }
     const std::string_view item = in.since(start);
-    in.skip_spaces();
-    has_more = in.take(',');
+    has_more = in.take_comma();
     return item;
 }
 
 /// Reads `every [N] UNIT [on DAYS] [at TIMES] [from DATE]`.
 class frequency_parser {
 public:
-    constexpr frequency_parser(std::string_view text, diagnosis& mistakes, frequency_grid& out)
-        : in_{text}, mistakes_{mistakes}, out_{out} {}
+    /// "on business day 3" is read into `business_days`, and is refused if there is none.
+    constexpr frequency_parser(std::string_view text, diagnosis& mistakes, frequency_grid& out,
+                               ordinals* business_days = nullptr)
+        : in_{text}, mistakes_{mistakes}, out_{out}, business_days_{business_days} {}
 
     [[gnu::cold, gnu::noinline]] constexpr bool parse() {
         if (!in_.take_word("every")) {
@@ -69,13 +72,12 @@ private:
             word = in_.word();
         }
         const bool is_plural = !word.empty() && to_lower(word.back()) == 's';
-        for (std::size_t i = 0; i < frequency_unit_names.size(); ++i) {
-            if (equal_ignoring_case(slice(word, 0, word.size() - (is_plural ? 1 : 0)), frequency_unit_names[i])) {
-                out_ = frequency_grid::every(static_cast<std::int32_t>(count), static_cast<frequency_unit>(i));
-                return true;
-            }
+        const std::size_t unit = index_of(slice(word, 0, word.size() - (is_plural ? 1 : 0)), unit_names);
+        if (unit > static_cast<std::size_t>(frequency_unit::month)) {
+            return bad_unit(word, count);
         }
-        return bad_unit(word, count);
+        out_ = frequency_grid::every(static_cast<std::int32_t>(count), static_cast<frequency_unit>(unit));
+        return true;
     }
 
     /// `next` is the character after the digits of `count`.
@@ -104,6 +106,9 @@ private:
             fix = "write 'every week on mon-fri'";
         } else if (starts_ignoring_case(word, "weekend")) {
             fix = "write 'every week on sat,sun'";
+        } else if (starts_ignoring_case(word, "business")) {
+            fix =
+                "write 'every week on mon-fri', and then 'except' and the holidays; or 'every month on business day 3'";
         }
         return word.empty() ? mistakes_.fail(word, "the unit is missing; {}", {fix})
                             : mistakes_.fail(word, "{} is not a unit; {}", {quote{word}, fix});
@@ -111,6 +116,9 @@ private:
 
     [[gnu::cold, gnu::noinline]] constexpr bool days() {
         out_.days = 0;
+        if (const std::string_view word = scanner{in_}.word(); in_.take_word("business")) {
+            return business_days(word);
+        }
         for (bool has_more = true; has_more && !mistakes_.failed();) {
             const std::string_view item = take_list_item(in_, has_more);
             scanner digits{item};
@@ -124,11 +132,36 @@ private:
             } else if (digits.done() && day >= 1 && day <= 31) {
                 out_.days |= std::uint32_t{1} << day;
             } else {
-                mistakes_.fail(item, "{} is not a day of the month; write 1 to 31 or 'last', as in 'on 1,15,last'",
-                               {quote{item}});
+                mistakes_.fail(
+                    item,
+                    "{} is not a day of the month; write 1 to 31 or 'last', as in 'on 1,15,last', or 'business day 3'",
+                    {quote{item}});
             }
         }
         return !mistakes_.failed();
+    }
+
+    constexpr bool business_days(std::string_view word) {
+        if (out_.unit != frequency_unit::month || (!in_.take_word("day") && !in_.take_word("days"))) {
+            return mistakes_.fail(word, "business days are counted in a month, as in 'every month on business day 3'");
+        }
+        if (!business_days_) {
+            return mistakes_.fail(word,
+                                  "business days need a calendar, so they can only be a schedule's own rule; read the "
+                                  "text with schedule::parse");
+        }
+        for (bool has_more = true; has_more;) {
+            const std::string_view item = take_list_item(in_, has_more);
+            scanner digits{item};
+            const std::optional<std::int64_t> place = digits.take_word("last") ? -1 : digits.signed_number();
+            if (!place || !digits.done() || !ordinals::allows(*place)) {
+                return mistakes_.fail(
+                    item, "{} is not the number of a business day; write 1 to 31, or -1 to -31 to count from the end",
+                    {quote{item}});
+            }
+            business_days_->add(static_cast<int>(*place));
+        }
+        return true;
     }
 
     [[gnu::cold, gnu::noinline]] constexpr bool times() {
@@ -183,6 +216,7 @@ private:
     scanner in_;
     diagnosis& mistakes_;
     frequency_grid& out_;
+    ordinals* business_days_;
 };
 
 }  // namespace nextfire::detail

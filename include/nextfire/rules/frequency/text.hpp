@@ -14,7 +14,20 @@
 namespace nextfire::detail {
 
 inline std::string every_text(const frequency_grid& rule) {
-    return every_text(rule.count, frequency_unit_names[static_cast<std::size_t>(rule.unit)]);
+    return every_text(rule.count, unit_names[static_cast<std::size_t>(rule.unit)]);
+}
+
+inline void append_times_and_origin(std::string& out, const frequency_grid& rule) {
+    if (!rule.is_even_grid()) {
+        for (std::size_t i = 0; i < rule.times.size(); ++i) {
+            append_clock(out.append(i == 0 ? " at " : ","), rule.times[i]);
+        }
+    } else if (rule.times[0] != 0) {
+        append(out, " at :{}", {padded{rule.times[0] / 60}});
+    }
+    if (rule.origin != 0) {
+        append_date(out.append(" from "), rule.origin);
+    }
 }
 
 inline std::string frequency_text(const frequency_grid& rule) {
@@ -32,17 +45,23 @@ inline std::string frequency_text(const frequency_grid& rule) {
             list.item().append("last");
         }
     }
-    if (!rule.is_even_grid()) {
+    append_times_and_origin(out, rule);
+    return out;
+}
+
+inline void describe_times_and_origin(std::string& out, const frequency_grid& rule, bool with_times) {
+    if (with_times && !rule.is_even_grid()) {
+        english_list times;
         for (std::size_t i = 0; i < rule.times.size(); ++i) {
-            append_clock(out.append(i == 0 ? " at " : ","), rule.times[i]);
+            times.add("{}", {clock_text(rule.times[i])});
         }
-    } else if (rule.times[0] != 0) {
-        append(out, " at :{}", {padded{rule.times[0] / 60}});
+        append(out, " at {}", {times.text()});
+    } else if (with_times && rule.times[0] != 0) {
+        append(out, rule.times[0] == 60 ? " at {} minute past" : " at {} minutes past", {rule.times[0] / 60});
     }
     if (rule.origin != 0) {
-        append_date(out.append(" from "), rule.origin);
+        append(out, ", counting from {}", {date_english(rule.origin)});
     }
-    return out;
 }
 
 /// "every 2 weeks on Monday and Thursday at 09:30". An exclusion removes whole days, so it leaves the times out.
@@ -58,18 +77,7 @@ inline std::string frequency_english(const frequency_grid& rule, bool with_times
         }
         append(out, " on the {}", {days.text()});
     }
-    if (with_times && !rule.is_even_grid()) {
-        english_list times;
-        for (std::size_t i = 0; i < rule.times.size(); ++i) {
-            times.add("{}", {clock_text(rule.times[i])});
-        }
-        append(out, " at {}", {times.text()});
-    } else if (with_times && rule.times[0] != 0) {
-        append(out, rule.times[0] == 60 ? " at {} minute past" : " at {} minutes past", {rule.times[0] / 60});
-    }
-    if (rule.origin != 0) {
-        append(out, ", counting from {}", {date_english(rule.origin)});
-    }
+    describe_times_and_origin(out, rule, with_times);
     return out;
 }
 

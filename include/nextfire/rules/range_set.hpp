@@ -50,6 +50,15 @@ public:
         return index == ranges_.size() ? beyond<direction::forward> : ranges_[index].first - 1;
     }
 
+    /// Calls `action` with each range that has a time in `span`.
+    template <class Action>
+    void for_each_meeting(ms_range span, Action action) const {
+        for (std::size_t i = count_ending_before(span.first); i < ranges_.size() && ranges_[i].first <= span.last;
+             ++i) {
+            action(ranges_[i]);
+        }
+    }
+
     friend bool operator==(const range_set&, const range_set&) = default;
 
 private:

@@ -1,0 +1,376 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <nextfire/core/scanner.hpp>
+#include <nextfire/rules/cron/field_spec.hpp>
+#include <nextfire/rules/on_calendar/event.hpp>
+
+// The calendar events of systemd.time(7): [WEEKDAYS] [[YEAR-]MONTH-DAY] [HOUR:MINUTE[:SECOND]] [ZONE].
+
+namespace nextfire::detail {
+
+/// Takes "OnCalendar=" if that comes next.
+inline bool take_calendar_prefix(scanner& in) {
+    scanner ahead = in;
+    const bool has_name = equal_ignoring_case(ahead.letters(), "OnCalendar");
+    ahead.skip_spaces();
+    if (!has_name || !ahead.take('=')) {
+        return false;
+    }
+    in = ahead;
+    return true;
+}
+
+/// What the shortcut `word` stands for; empty if it is none.
+inline std::string_view expand_calendar_shortcut(std::string_view word) {
+    constexpr std::array<std::array<std::string_view, 2>, 13> shortcuts = {{
+        {"minutely", "*:*"},
+        {"hourly", "*:0"},
+        {"daily", "0:0"},
+        {"weekly", "Mon"},
+        {"monthly", "*-1"},
+        {"quarterly", "1/3-1"},
+        {"semiannually", "1,7-1"},
+        {"semi-annually", "1,7-1"},
+        {"biannually", "1,7-1"},
+        {"bi-annually", "1,7-1"},
+        {"yearly", "1-1"},
+        {"annually", "1-1"},
+        {"anually", "1-1"},  // systemd still reads its old misspelling.
+    }};
+    for (const auto& [name, event] : shortcuts) {
+        if (equal_ignoring_case(word, name)) {
+            return event;
+        }
+    }
+    return {};
+}
+
+/// Reads one component of a date or a time: `*`, or a list of `a`, `a..b`, `a/step` and `a..b/step`.
+class calendar_component_parser {
+public:
+    /// After `~`, the values of a day count from the end of the month, and a step goes towards that end.
+    calendar_component_parser(std::string_view text, const field_spec& field, diagnosis& mistakes,
+                              bool from_end = false)
+        : text_{text}, in_{text}, field_{field}, mistakes_{mistakes}, from_end_{from_end} {}
+
+    /// Calls `add` with each value.
+    template <class Add>
+    void parse(Add add) {
+        do {
+            const value_range range = item();
+            for (int value = range.first; value <= range.last && !mistakes_.failed(); value += range.stride) {
+                add(value);
+            }
+        } while (!mistakes_.failed() && in_.take(','));
+        if (!in_.done()) {
+            malformed();
+        }
+    }
+
+private:
+    [[nodiscard]] int highest() const { return from_end_ && text_ != "*" ? 28 : field_.high; }
+
+    value_range item() {
+        const char* start = in_.mark();
+        if (text_ == "*" && in_.take('*')) {
+            return {field_.low, field_.high};
+        }
+        if (in_.rest().starts_with("*/")) {
+            mistakes_.fail(in_.rest(), "systemd's steps start at a number, not at '*'; write {}{}",
+                           {field_.low, slice(in_.rest(), 1, 12)});
+        }
+        const int first = value();
+        const bool is_range = in_.rest().starts_with("..");
+        in_.skip(is_range ? 2 : 0);
+        value_range range{first, is_range ? value() : first};
+        if (range.last < first) {
+            mistakes_.fail(in_.since(start), "a range cannot run backwards; write two, with a comma between them");
+        }
+        if (!in_.take('/')) {
+            return range;
+        }
+        range.stride = stride();
+        return is_range ? range : open_ended(range, in_.since(start));
+    }
+
+    /// `a/step`, which goes on to the end of the field.
+    value_range open_ended(value_range range, std::string_view text) {
+        const int room = from_end_ ? range.first - 1 : field_.high - range.first;
+        if (range.stride > room) {
+            mistakes_.fail(text,
+                           "the step of {} leaves the {} field at once; write {} alone, or for even spacing a rule "
+                           "such as 'every 90 minutes'",
+                           {quote{text}, field_.name, range.first});
+        }
+        return from_end_ ? value_range{room % range.stride + 1, range.first, range.stride}
+                         : value_range{range.first, field_.high, range.stride};
+    }
+
+    int value() {
+        const char* start = in_.mark();
+        std::int64_t found = number();
+        if (field_.kind == field_kind::year && found < 100) {
+            found += found < 70 ? 2000 : 1900;
+        }
+        if (found < field_.low || found > highest()) {
+            mistakes_.fail(in_.since(start), "{} {} is outside {}-{}{}",
+                           {field_.name, slice(in_.since(start), 0, 20), field_.low, highest(), fix_for(found)});
+        }
+        return static_cast<int>(std::clamp<std::int64_t>(found, field_.low, highest()));
+    }
+
+    [[nodiscard]] const char* fix_for(std::int64_t found) const {
+        if (field_.kind == field_kind::month_day) {
+            return "; ~1 is the last day of a month, as in *-*~1";
+        }
+        if (field_.kind == field_kind::hour && found == 24) {
+            return "; write 00 for midnight";
+        }
+        return field_.kind == field_kind::month ? "; a date is YEAR-MONTH-DAY or MONTH-DAY" : "";
+    }
+
+    int stride() {
+        const char* start = in_.mark();
+        const std::int64_t found = number();
+        if (found == 0) {
+            mistakes_.fail(in_.since(start), "the step after '/' must be at least 1, as in 00/15");
+        }
+        return static_cast<int>(std::clamp<std::int64_t>(found, 1, 10'000));
+    }
+
+    std::int64_t number() {
+        const std::int64_t found = in_.number();
+        const char* point = in_.mark();
+        if (found < 0) {
+            malformed();
+        } else if (field_.kind == field_kind::second && !in_.rest().starts_with("..") && in_.take('.') &&
+                   in_.number() != 0) {
+            mistakes_.fail(in_.since(point),
+                           "a calendar event cannot have a fraction of a second; write whole seconds, or an interval "
+                           "such as '@every 500ms'");
+        }
+        return found;
+    }
+
+    void malformed() {
+        mistakes_.fail(
+            in_.rest(),
+            "{} is not a value of the {} field; write *, a number, a list (1,2), a range (1..5) or a step (1/2)",
+            {quote{text_}, field_.name});
+    }
+
+    std::string_view text_;
+    scanner in_;
+    const field_spec& field_;
+    diagnosis& mistakes_;
+    bool from_end_;
+};
+
+/// Reads what follows "OnCalendar=".
+class calendar_event_parser {
+public:
+    calendar_event_parser(std::string_view text, diagnosis& mistakes) : in_{text}, mistakes_{mistakes} {}
+
+    /// Check the mistakes afterwards.
+    calendar_event parse() {
+        if (const std::string_view expanded = expand_calendar_shortcut(scanner{in_}.word()); !expanded.empty()) {
+            in_.word();
+            scanner shortcut{expanded};
+            read_parts(shortcut);
+        } else if (trim(in_.rest()).empty()) {
+            mistakes_.fail(in_.rest(), "the calendar event is missing; write one such as 'OnCalendar=Mon..Fri 09:00'");
+        } else {
+            read_parts(in_);
+        }
+        read_zone();
+        fields_.normalise(false, minute_star_);
+        calendar_event event;
+        access::edit(event.times) = fields_;
+        return event;
+    }
+
+    /// The name of the zone that `parse` found; empty if there was none.
+    [[nodiscard]] std::string_view zone_name() const { return is_unix_time_ ? "UTC" : zone_name_; }
+
+private:
+    static bool starts_with_value(std::string_view word) {
+        return word.starts_with('*') || is_digit(scanner{word}.peek());
+    }
+
+    void read_parts(scanner& in) {
+        const auto next_word = [&] { return scanner{in}.word(); };
+        if (is_letter(scanner{next_word()}.peek())) {
+            weekdays(in);
+        }
+        if (next_word().starts_with('@')) {
+            unix_time(in.word());
+            return;
+        }
+        const char* start = in.mark();
+        if (starts_with_value(next_word()) && next_word().find(':') == std::string_view::npos) {
+            date(in.word());
+        }
+        if (starts_with_value(next_word())) {
+            time(in.word());
+        }
+        if (in.mark() == start && !has_weekdays_) {
+            unexpected(in.word());
+        }
+    }
+
+    void read_zone() {
+        if (starts_with_value(scanner{in_}.word())) {
+            unexpected(in_.word());
+        }
+        zone_name_ = in_.word();
+        if (const std::string_view extra = in_.word(); !extra.empty()) {
+            unexpected(is_letter(extra.front()) ? extra : zone_name_);
+        }
+    }
+
+    void unexpected(std::string_view word) {
+        mistakes_.fail(word,
+                       "unexpected {}; a calendar event has weekdays, a date, a time and a zone, in that order, as in "
+                       "'Mon..Fri *-*-* 09:00 Europe/Berlin'",
+                       {quote{word}});
+    }
+
+    /// "Mon,Wed..Fri". A comma may end the list, or have a space after it.
+    void weekdays(scanner& in) {
+        std::uint64_t named = 0;
+        for (bool has_more = true; has_more && !mistakes_.failed();) {
+            in.skip_spaces();
+            const char* start = in.mark();
+            const int first = weekday(in);
+            const bool has_dots = in.rest().starts_with("..");
+            in.skip(has_dots ? 2 : 0);
+            const int last = has_dots || in.take('-') ? weekday(in) : first;
+            if (last < first) {
+                mistakes_.fail(in.since(start),
+                               "systemd's week runs from Monday to Sunday, and a range cannot wrap; write two, as in "
+                               "Fri..Sun,Mon");
+            }
+            named |= bit_range(first, last);
+            has_more = in.take(',') && (!in.at_word_end() || find_weekday(scanner{scanner{in}.word()}.letters()) >= 0);
+        }
+        if (!in.at_word_end()) {
+            unexpected(in.word());
+        }
+        fields_.weekdays = ((named << 1U | named >> 6U) & one_week) * each_week;
+        has_weekdays_ = true;
+    }
+
+    /// Monday is 0; -1 if `name` is no weekday.
+    static int find_weekday(std::string_view name) {
+        for (std::size_t day = 0; day < 7; ++day) {
+            const std::string_view whole = weekday_names[(day + 1) % 7];
+            if (equal_ignoring_case(name, whole) || equal_ignoring_case(name, slice(whole, 0, 3))) {
+                return static_cast<int>(day);
+            }
+        }
+        return -1;
+    }
+
+    int weekday(scanner& in) {
+        const std::string_view name = in.letters();
+        const int day = find_weekday(name);
+        if (day < 0) {
+            mistakes_.fail(name,
+                           "{} is neither a weekday nor a shortcut; write Mon or Monday, Mon..Fri, or one of minutely, "
+                           "hourly, daily, weekly, monthly, quarterly, semiannually and yearly",
+                           {quote{name}});
+        }
+        return day < 0 ? 0 : day;
+    }
+
+    void date(std::string_view word) {
+        const std::size_t day_at = word.find_last_of("-~");
+        if (day_at == std::string_view::npos) {
+            mistakes_.fail(
+                word,
+                "{} is neither a date nor a time; write them as *-*-01 and 09:00, or for cron leave out 'OnCalendar='",
+                {quote{word}});
+            return;
+        }
+        const std::string_view before = slice(word, 0, day_at);
+        const std::size_t month_at = before.find('-');
+        if (month_at != std::string_view::npos && slice(before, 0, month_at) != "*") {
+            fields_.has_years = true;
+            calendar_component_parser{slice(before, 0, month_at), year_field, mistakes_}.parse(
+                [&](int year) { fields_.years.add(year); });
+        }
+        fields_.months = static_cast<std::uint16_t>(bits(slice(before, month_at + 1), month_field));
+        const std::string_view days = slice(word, day_at + 1);
+        if (word[day_at] == '-' || days == "*") {
+            fields_.month_days = static_cast<std::uint32_t>(bits(days, month_day_field));
+            return;
+        }
+        fields_.month_days = 0;
+        calendar_component_parser{days, month_day_field, mistakes_, true}.parse(
+            [&](int place) { fields_.days_from_end |= static_cast<std::uint32_t>(bit(32 - place)); });
+    }
+
+    void time(std::string_view word) {
+        const std::size_t minute_at = word.find(':');
+        const std::size_t second_at = word.find(':', minute_at + 1);
+        if (minute_at == std::string_view::npos) {
+            unexpected(word);
+            return;
+        }
+        if (second_at != std::string_view::npos && word.rfind(':') != second_at) {
+            mistakes_.fail(word,
+                           "a time has at most three parts, and a range goes inside one of them; for 09:15 to 15:30, "
+                           "write '*:*' and add 'during 09:15-15:30'");
+        }
+        const std::string_view minutes = slice(word, minute_at + 1, second_at);
+        fields_.hours = static_cast<std::uint32_t>(bits(slice(word, 0, minute_at), hour_field));
+        fields_.minutes = bits(minutes, minute_field);
+        minute_star_ = minutes == "*";
+        if (second_at != std::string_view::npos) {
+            fields_.seconds = bits(slice(word, second_at + 1), second_field);
+        }
+    }
+
+    /// "@1800000000": one instant, in seconds since 1970.
+    void unix_time(std::string_view word) {
+        scanner digits{slice(word, 1)};
+        const std::int64_t seconds = digits.number();
+        if (!digits.done() || seconds < 0 ||
+            seconds >= day_number(civil_date{last_cron_year + 1, 1, 1}) * seconds_per_day) {
+            mistakes_.fail(word, "'@' takes whole seconds since 1970, up to the year 2199, as in @1800000000");
+            return;
+        }
+        const auto [day, second] = split_wall(seconds);
+        const civil_date date = date_of(day);
+        fields_.has_years = true;
+        fields_.years.add(date.year);
+        fields_.months = static_cast<std::uint16_t>(bit(date.month));
+        fields_.month_days = static_cast<std::uint32_t>(bit(date.day));
+        fields_.hours = static_cast<std::uint32_t>(bit(second / 3600));
+        fields_.minutes = bit(second / 60 % 60);
+        fields_.seconds = bit(second % 60);
+        is_unix_time_ = true;
+    }
+
+    std::uint64_t bits(std::string_view text, const field_spec& field) {
+        std::uint64_t values = 0;
+        calendar_component_parser{text, field, mistakes_}.parse([&](int value) { values |= bit(value); });
+        return values;
+    }
+
+    scanner in_;
+    diagnosis& mistakes_;
+    cron_fields fields_ = cron_fields::each_midnight();
+    std::string_view zone_name_;
+    bool has_weekdays_ = false;
+    bool minute_star_ = false;
+    bool is_unix_time_ = false;
+};
+
+}  // namespace nextfire::detail
