@@ -68,6 +68,7 @@ int main(int argc, char** argv) {
     const workload::texts mix = lines_of(argv[1]);
     workload::add_rule_benchmarks(mix);
     workload::add_schedule_benchmarks(mix, argc == 3 ? lines_of(argv[2]) : workload::texts{});
+    workload::add_recurrence_benchmarks();
     workload::add_zone_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();

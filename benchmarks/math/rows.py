@@ -1,4 +1,4 @@
-"""Next-fire math, beside robfig/cron, date/tz and cctz."""
+"""Next-fire math, beside robfig/cron, date/tz, cctz and libical."""
 
 import sys
 
@@ -16,6 +16,15 @@ VARIANTS = [
     "next_fire, the mix in 2054-2060",
     "next_fire, the mix in 9024-9030",
 ]
+
+# How many times what schedule::next costs on the cron mix each may cost.
+OTHER_KINDS = {
+    "the RRULE mix": 2,
+    "the RRULE mix from 1970": 2,
+    "the RRULE mix with COUNT": 2,
+    "OnCalendar": 1.2,
+    "business days with 100 holidays": 4,
+}
 
 
 def beside(name, ours, peer, peer_name, faster):
@@ -41,6 +50,15 @@ def search_rows(ours, robfig, mix):
             yield Row(f"{name}, {zone}", ours.pop(f"{name}, {zone}").ns, base, "next_fire", within=1.5)
 
 
+def other_kind_rows(ours):
+    for zone in ZONES:
+        cron = ours[f"schedule::next, the mix, {zone}"].ns
+        for kind, within in OTHER_KINDS.items():
+            name = f"schedule::next, {kind}, {zone}"
+            yield Row(name, ours.pop(name).ns, cron, "the cron mix", within=within)
+    yield beside("rrule::parse", ours.pop("rrule::parse"), ours.pop("rrule::parse, peer"), "libical", 2)
+
+
 def rows(bench):
     mix_file = bench.source / "mix.txt"
     files = [mix_file, *filter(None, [bench.options.expressions])]
@@ -48,6 +66,7 @@ def rows(bench):
     ours = bench.google(*files, only="-first load", seconds=0.05)
     ours |= bench.google(*files, only="first load", fresh=True)
 
+    yield from other_kind_rows(ours)
     yield from search_rows(ours, robfig, mix_file.read_text().splitlines())
 
     memory = ours.pop("cron::parse, memory").counters

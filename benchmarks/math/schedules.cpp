@@ -5,7 +5,6 @@
 namespace workload {
 namespace {
 
-constexpr auto next = [](const nf::schedule& when, nf::instant start) { return checksum_of(when.next(start)); };
 constexpr auto previous = [](const nf::schedule& when, nf::instant start) { return checksum_of(when.previous(start)); };
 
 constexpr auto parse = [](const std::string& text, nf::instant /*start*/) {
@@ -28,32 +27,11 @@ constexpr auto ten_fires = [](const nf::schedule& when, nf::instant start) {
     return checksum_of(*fire);
 };
 
-texts around(const std::string& before, texts all, const std::string& after = "") {
-    for (std::string& text : all) {
-        text.insert(0, before).append(after);
-    }
-    return all;
-}
-
-void add_next(const std::string& name, const texts& all) {
-    add("schedule::next, " + name, parse_all<nf::schedule>(all), next);
-}
-
 /// "0 0 * * *; 7 1 * * *; ...": daily rules at scattered times.
 std::string union_of(int count) {
     std::string text;
     for (int i = 0; i < count; ++i) {
         text += (i == 0 ? "" : "; ") + std::to_string(i * 7 % 60) + " " + std::to_string(i % 24) + " * * *";
-    }
-    return text;
-}
-
-/// " except 2024-01-01,...": `count` dates, three days apart.
-std::string holidays(int count) {
-    using namespace std::chrono;
-    std::string text = " except ";
-    for (int i = 0; i < count; ++i) {
-        text += (i == 0 ? "" : ",") + nf::to_iso(sys_days{2024y / January / 1} + days{3 * i}).substr(0, 10);
     }
     return text;
 }
@@ -66,8 +44,8 @@ void add_kinds(const texts& in_new_york) {
     add_next("a union of 64", {"CRON_TZ=America/New_York " + union_of(64)});
     add_next("the mix in a window", around("", in_new_york, " starting 2026-01-01 ending 2040-12-31"));
     add_next("a daily span", {"CRON_TZ=America/New_York */5 * * * mon-fri during 09:30-16:00"});
-    add_next("the mix less 10 dates", around("", in_new_york, holidays(10)));
-    add_next("the mix less 1,000 dates", around("", in_new_york, holidays(1000)));
+    add_next("the mix less 10 dates", around("", in_new_york, " except " + dates(10, 3)));
+    add_next("the mix less 1,000 dates", around("", in_new_york, " except " + dates(1000, 3)));
     add_next("the mix less a rule's days", around("", in_new_york, " except days * * * nov thu#4"));
     add_next("the mix with a DST policy", around("", in_new_york, " gap skip fold last"));
 }
@@ -99,7 +77,7 @@ void add_others(const texts& others) {
     }
     if (!valid.empty()) {
         add("schedule::parse, your expressions", valid, parse);
-        add("schedule::next, your expressions", parsed, next);
+        add("schedule::next, your expressions", parsed, next_of_schedule);
         add("schedule::previous, your expressions", parsed, previous);
     }
 }

@@ -74,6 +74,31 @@ std::vector<Parsed> parse_all(const texts& all) {
     return parsed;
 }
 
+inline constexpr auto next_of_schedule = [](const nf::schedule& when, nf::instant start) {
+    return checksum_of(when.next(start));
+};
+
+inline texts around(const std::string& before, texts all, const std::string& after = "") {
+    for (std::string& text : all) {
+        text.insert(0, before).append(after);
+    }
+    return all;
+}
+
+inline void add_next(const std::string& name, const texts& all) {
+    add("schedule::next, " + name, parse_all<nf::schedule>(all), next_of_schedule);
+}
+
+/// "2024-01-01,...": `count` dates, `apart` days from each other.
+inline std::string dates(int count, int apart) {
+    using namespace std::chrono;
+    std::string text;
+    for (int i = 0; i < count; ++i) {
+        text += (i == 0 ? "" : ",") + nf::to_iso(sys_days{2024y / January / 1} + days{apart * i}).substr(0, 10);
+    }
+    return text;
+}
+
 /// The names in the system's zone1970.tab: one for each region whose clocks have agreed since 1970.
 texts zone_names();
 
@@ -82,6 +107,7 @@ std::size_t allocations();
 
 void add_rule_benchmarks(const texts& mix);
 void add_schedule_benchmarks(const texts& mix, const texts& others);
+void add_recurrence_benchmarks();
 void add_zone_benchmarks();
 
 }  // namespace workload
