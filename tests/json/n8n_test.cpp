@@ -124,7 +124,9 @@ TEST_CASE("n8n: an expression is in the dialect of the npm package cron") {
         {"@minutely",          "01-02T12:01 01-02T12:02 01-02T12:03"},
         {"@secondly",          "01-02T12:00:01 01-02T12:00:02 01-02T12:00:03"},
         {"0 9 L * ?",          "01-31T09:00 02-28T09:00 03-31T09:00"},  // More than n8n reads.
-        {"0\u00a09 */2 * 1",   "01-03T09:00 01-04T09:00 01-05T09:00"},
+        {"0\u00a09 */2 * 1",   "01-03T09:00 01-04T09:00 01-05T09:00"},  // Pasted text is in the same dialect.
+        {"0 9 1\u201331 * 1",  "01-04T09:00 01-11T09:00 01-18T09:00"},
+        {"'0 9 * * 1/2' # odd", "01-03T09:00 01-04T09:00 01-06T09:00"},
     }));
     // clang-format on
     CAPTURE(expression);

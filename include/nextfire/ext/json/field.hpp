@@ -15,11 +15,11 @@
 #include <nlohmann/json.hpp>
 
 #include <nextfire/core/compose.hpp>
+#include <nextfire/core/pasted_text.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
 #include <nextfire/ext/json/advice.hpp>
-#include <nextfire/ext/json/odd_spaces.hpp>
 #include <nextfire/ext/json/parse.hpp>
 
 namespace nextfire::detail {
@@ -33,10 +33,27 @@ inline bool contains(const word_list& words, std::string_view word) {
 
 /// `name` in lower case, with no `_`, `-` or space: what "Every 15 minutes" and "every_15_minutes" have in common.
 inline std::string bare_name(std::string_view name) {
-    std::string letters = plain_spaces(name);
+    const bool is_ascii = std::ranges::none_of(name, is_continuation);
+    std::string letters{is_ascii ? name : tidy_text{name, nullptr}.text()};
     std::erase_if(letters, [](char c) { return c == '_' || c == '-' || is_space(c); });
     std::ranges::transform(letters, letters.begin(), to_lower);
     return letters;
+}
+
+/// `text` without the spaces around it, of whatever kind.
+inline std::string_view trim_all_spaces(std::string_view text) {
+    std::size_t first = text.size();
+    std::size_t end = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        const utf8_character next = first_character(slice(text, at));
+        const std::size_t after = at + (next.length == 0 ? 1 : next.length);
+        if (!is_space(text[at]) && !is_odd_space(next)) {
+            first = (std::min)(first, at);
+            end = after;
+        }
+        at = after;
+    }
+    return slice(text, first, end);
 }
 
 /// "a, b or c".

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdio>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -12,9 +14,9 @@
 #include <nlohmann/json.hpp>
 
 #include <nextfire/core/compose.hpp>
+#include <nextfire/core/pasted_text.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/text.hpp>
-#include <nextfire/ext/json/odd_spaces.hpp>
 
 namespace nextfire {
 
@@ -32,6 +34,11 @@ concept json_text = !nlohmann::detail::is_basic_json<T>::value && std::is_conver
 enum class json_comments { allow, refuse };
 
 namespace detail {
+
+/// Whether `character` is a space outside ASCII, such as a no-break or a zero-width one.
+inline bool is_odd_space(utf8_character character) {
+    return character.length > 1 && trim(plain_form_of(character.code).value_or("?")).empty();
+}
 
 /// The path of the member `key` of the object at `parent`: "rule.interval".
 inline std::string member_path(const std::string& parent, std::string_view key) {
@@ -184,8 +191,15 @@ private:
         if (rest.starts_with('\'') || rest.starts_with("\xE2\x80\x9C")) {
             return "write text in straight double quotes (\")";
         }
-        const odd_space* odd = odd_space_at(rest);
-        return odd ? compose("this is {}; replace each with a plain space", {odd->name}) : "";
+        const utf8_character stray = rest.empty() ? utf8_character{} : first_character(rest);
+        if (stray.length < 2) {
+            return {};
+        }
+        std::array<char, 16> name{};
+        std::snprintf(name.data(), name.size(), "U+%04X", static_cast<unsigned>(stray.code));
+        return compose(is_odd_space(stray) ? "{} is a no-break or other special space; replace each with a plain space"
+                                           : "the character {} can only stand inside double quotes",
+                       {name.data()});
     }
 
     std::string_view text_;

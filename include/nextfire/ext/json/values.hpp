@@ -25,10 +25,10 @@ inline schedule each_period_after(instant activation, std::chrono::seconds perio
     return interval(period, saturating_add(activation, period));
 }
 
-/// The words of a cron expression.
+/// The words of a cron expression, without what pasting adds.
 inline std::vector<std::string> cron_words(std::string_view text) {
-    const std::string plain = plain_spaces(text);
-    scanner in{plain};
+    const tidy_text tidy{text, nullptr};
+    scanner in{tidy.text()};
     std::vector<std::string> words;
     for (std::string_view word = in.word(); !word.empty(); word = in.word()) {
         words.emplace_back(word);
@@ -44,7 +44,7 @@ inline schedule read_cron(const field& value, nextfire::dialect dialect, const r
     constexpr std::string_view only_cron = R"(write cron such as "0 9 * * 1-5", or for an interval a trigger such as )"
                                            R"({"rule": {"interval": [{"field": "minutes", "minutesInterval": 90}]}})";
     constexpr std::string_view five_fields = "write 5 fields (minute hour day month weekday), with weekdays by name";
-    return value.accept(cron::parse(plain_spaces(value.text()), {.dialect = dialect, .key = options.key}),
+    return value.accept(cron::parse(value.text(), {.dialect = dialect, .key = options.key}),
                         {{"TZ=", "write only the fields here, and any zone under 'timezone'"},
                          {"@reboot", R"(to fire at activation, make the trigger {"frequency": "once"})"},
                          {"parse_options", "write a number"},

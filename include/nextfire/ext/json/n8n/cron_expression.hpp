@@ -97,7 +97,10 @@ private:
 
 /// The cron expression in `value`, as n8n reads it.
 inline schedule read_expression(const field& value, const trigger_scope& scope) {
-    const std::vector<std::string> words = cron_words(without_macro(value.word()));
+    std::vector<std::string> words = cron_words(value.word());
+    if (words.size() == 1) {
+        words = cron_words(without_macro(words.front()));
+    }
     if (words.size() > 6) {
         value.refuse("5 fields, or 6 with seconds first");
     }
