@@ -37,6 +37,6 @@ endfunction()
 
 nextfire_fuzz_seeds(schedule)
 nextfire_fuzz_seeds(timestamp)
-nextfire_fuzzer(schedule -max_len=300 schedule_seeds)
+nextfire_fuzzer(schedule -max_len=300 "-dict=${CMAKE_CURRENT_SOURCE_DIR}/schedule.dict" schedule_seeds)
 nextfire_fuzzer(timestamp -max_len=64 timestamp_seeds)
 nextfire_fuzzer(tzif -max_len=4096 /usr/share/zoneinfo/Australia /usr/share/zoneinfo/Atlantic)

@@ -134,9 +134,9 @@ TEST_CASE("a union that could take over a second to search is refused") {
     const auto [slow, allowed] = GENERATE(table<std::string, int>({
         {"@every 86400002ms from 2000-01-01T00:00:00.001Z during 09:00-09:00", 3},
         {"every 202 minutes during 09:01-09:01", 3},
-        {"@every 86400010ms from 1970-01-01 during 00:00-00:01 ending 3140-01-01", 20},  // it fires at first
+        {"@every 86400010ms from 1970-01-01 during 00:00-00:01 ending 3140-01-01", 10},  // it fires at first
         {"@every 22h from 2000-01-01T00:00Z during 08:00-08:00", 20},  // it fires in UTC, but not in every zone
-        {"0 9 2-30/2 * * except days * * 2-30/2 * * except days every week from 9900-01-01", 3},
+        {"0 9 2-30/2 * * except days * * 2-30/2 * * except days every week from 9900-01-01", 2},
         {"every month on business day 24", 30},
         {"every 22 days except days every 11 days except days * * 1 1 *", 20},
     }));

@@ -180,7 +180,8 @@ private:
 
 /// After `parse(text)` has left an error in `parsed`, tries again with the text made tidy.
 template <class T, class Parse>
-void parse_as_pasted(result<T>& parsed, std::string_view text, Parse parse, continuation_test continues = nullptr) {
+[[gnu::cold, gnu::noinline]] void parse_as_pasted(result<T>& parsed, std::string_view text, Parse parse,
+                                                  continuation_test continues = nullptr) {
     if (text.size() > max_text_size) {
         return;
     }

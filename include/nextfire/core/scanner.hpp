@@ -112,6 +112,18 @@ public:
         return true;
     }
 
+    /// Takes the characters that come next for as long as they pass `test`.
+    template <class Test>
+    constexpr std::string_view take_while(Test test) {
+        const char* start = at_;
+        const char* end = at_;  // A local stays in a register, where a member could be among the characters read.
+        while (end != end_ && test(*end)) {
+            ++end;
+        }
+        at_ = end;
+        return since(start);
+    }
+
     constexpr void skip_spaces() {
         while (!done() && is_space(*at_)) {
             ++at_;
@@ -120,21 +132,13 @@ public:
 
     /// Takes the letters that come next, if any.
     constexpr std::string_view letters() {
-        const char* start = at_;
-        while (!done() && is_letter(*at_)) {
-            ++at_;
-        }
-        return since(start);
+        return take_while([](char c) { return is_letter(c); });
     }
 
     /// Takes white space, then all up to the next white space.
     [[gnu::noinline]] constexpr std::string_view word() {
         skip_spaces();
-        const char* start = at_;
-        while (!done() && !is_space(*at_)) {
-            ++at_;
-        }
-        return since(start);
+        return take_while([](char c) { return !is_space(c); });
     }
 
     /// Takes the next word if it is `keyword`, in any case.

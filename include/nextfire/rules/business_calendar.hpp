@@ -36,7 +36,7 @@ public:
     [[nodiscard]] business_calendar holidays(const Dates& dates) const {
         business_calendar changed = *this;
         for (const std::chrono::year_month_day date : dates) {
-            changed.inside_.add_holidays(day_of(date), day_of(date));
+            changed.inside_.holidays.add(day_of(date), day_of(date));
         }
         return changed;
     }
@@ -48,7 +48,7 @@ public:
             detail::raise("the span given to holidays() ends before it starts");
         }
         business_calendar changed = *this;
-        changed.inside_.add_holidays(day_of(first), day_of(last));
+        changed.inside_.holidays.add(day_of(first), day_of(last));
         return changed;
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <nextfire/core/calendar.hpp>
@@ -38,9 +39,10 @@ constexpr std::uint64_t weekdays_in(const month_cursor& month, std::uint64_t wee
 
 /// The days of `month` from the day numbered `first` to the one numbered `last`.
 constexpr std::uint64_t days_between(const month_cursor& month, std::int64_t first, std::int64_t last) {
-    const std::int64_t low = farther<direction::forward>(first - month.first_day() + 1, 1);
-    const std::int64_t high = nearer<direction::forward>(last - month.first_day() + 1, month.length());
-    return low > high ? 0 : bit_range(static_cast<int>(low), static_cast<int>(high));
+    const auto days_before = [&](std::int64_t day) {
+        return bit(static_cast<int>(std::clamp<std::int64_t>(day - month.first_day(), 0, month.length())) + 1) - 1;
+    };
+    return days_before(last + 1) & ~days_before(first);
 }
 
 /// The number of the first of `days` at or past `day`, which lies in `month`; or else of the first day past the month.

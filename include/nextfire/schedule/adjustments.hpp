@@ -31,7 +31,8 @@ struct adjustments {
 
     /// The number of the last holiday that is listed by its date; 0 if there is none.
     [[nodiscard]] std::int64_t last_holiday() const {
-        return calendar.holidays.empty() ? 0 : calendar.holidays.ranges().back().last / ms_per_day;
+        const range_set& spans = calendar.holidays.spans();
+        return spans.empty() ? 0 : spans.ranges().back().last / ms_per_day;
     }
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <nextfire/core/keywords.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
 
@@ -28,14 +29,14 @@ enum class clause : std::uint8_t {
 
 // Each of these is in the order of its enumerators. `automatic` is what no clause means, so it has no word.
 
-inline constexpr std::array<std::string_view, 12> clause_names = {
-    "in", "counting", "starting", "ending", "during", "except", "gap", "fold", "roll", "holidays", "weekend", "shift"};
+inline constexpr keywords<12> clause_names = {{"in", "counting", "starting", "ending", "during", "except", "gap",
+                                               "fold", "roll", "holidays", "weekend", "shift"}};
 inline constexpr std::array<std::string_view, 4> gap_names = {"", "skip", "run_at_end", "shift"};
 inline constexpr std::array<std::string_view, 4> fold_names = {"", "first", "last", "both"};
 inline constexpr std::array<std::string_view, 3> roll_names = {"following", "preceding", "modified_following"};
 
 inline clause clause_named(std::string_view word) {
-    return static_cast<clause>(index_of(word, clause_names));
+    return static_cast<clause>(clause_names.find(word));
 }
 
 inline bool starts_clause(std::string_view text) {

@@ -204,7 +204,7 @@ private:
             if (first.kind != timestamp::form::date || last.kind != timestamp::form::date) {
                 mistakes_.fail(item, "a holiday is a whole day; write its date alone, as in 2027-12-24");
             } else {
-                out.add_holidays(first.ms / ms_per_day, last.ms / ms_per_day);
+                out.holidays.add(first.ms / ms_per_day, last.ms / ms_per_day);
             }
         });
     }

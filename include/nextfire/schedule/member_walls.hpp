@@ -22,7 +22,7 @@ public:
         if (!member_.rolls()) {
             return seek_unrolled<D>(from);
         }
-        roller rolled{member_.adjusted->calendar, *member_.adjusted->roll, split_wall(from).day};
+        roller rolled{member_.adjusted->calendar, *member_.adjusted->roll};
         return rolled.seek<D>(from, [&](std::int64_t wall) { return seek_unrolled<D>(wall); });
     }
 

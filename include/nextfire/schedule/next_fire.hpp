@@ -78,9 +78,40 @@ public:
         : rule_{rule}, zone_{place}, policy_{policy} {}
 
     /// The first fire from the second `time` to the second `limit`, or one past the limit if there is none.
-    /// It treats `in_gap::shift` as `run_at_end`.
     template <direction D>
     [[nodiscard]] constexpr std::int64_t seek(std::int64_t time, std::int64_t limit) const {
+        // `in_gap::shift` differs from `run_at_end` only just after a gap, where the search starts or where it ends.
+        const bool shifts = policy_.gap == in_gap::shift;
+        if (shifts && is_just_after_gap(time)) {
+            const auto [found, is_fire] = seek_after_gap<D>(time, time);
+            if (is_fire) {
+                return found;
+            }
+            time = found;
+        }
+        const std::int64_t fire = seek_in_spans<D>(time, limit);
+        return shifts && fire != beyond<D> && is_just_after_gap(fire) ? seek_after_gap<D>(fire, time).time : fire;
+    }
+
+    /// What a change of offset did to the fire at the second `time`.
+    [[nodiscard]] constexpr dst_effect effect_on(std::int64_t time) const {
+        const offset_span span = span_of(zone_, time);
+        const std::int64_t wall = time + span.offset;
+        if (seek_wall<direction::forward>(rule_, wall) != wall) {
+            return dst_effect::moved;
+        }
+        const bool is_second_pass = is_near(wall, span.begin) && wall < span.begin + offset_at(span.begin - 1);
+        return is_second_pass && policy_.fold != in_fold::last ? dst_effect::repeated : dst_effect::none;
+    }
+
+private:
+    struct progress {
+        std::int64_t time;
+        bool is_fire;  ///< If not, the search goes on from `time`.
+    };
+
+    template <direction D>
+    [[nodiscard]] constexpr std::int64_t seek_in_spans(std::int64_t time, std::int64_t limit) const {
         while (!precedes<D>(limit, time)) {
             const offset_span span = span_of(zone_, time);
             const std::int64_t from = entry<D>(span, time);
@@ -105,43 +136,27 @@ public:
         return beyond<D>;
     }
 
-    /// The same for `in_gap::shift`, which differs from `run_at_end` only just after a gap.
+    [[nodiscard]] constexpr bool is_just_after_gap(std::int64_t time) const {
+        return gap_just_before(zone_, span_of(zone_, time), time) != 0;
+    }
+
+    /// Searches, from `from` on, the stretch just after a gap that holds the second `within`. The matches in the gap
+    /// fire there among those that the clocks show.
     template <direction D>
-    [[nodiscard]] constexpr std::int64_t seek_shifting(std::int64_t time, std::int64_t limit) const {
-        for (bool is_fire = false; time != beyond<D>;) {
-            const offset_span span = span_of(zone_, time);
-            if (const std::int64_t gap = gap_just_before(zone_, span, time); gap != 0) {
-                const std::int64_t last = nearer<direction::forward>(span.begin + gap, span.end) - 1;
-                const std::int64_t from = is_fire && !is_forward<D> ? last : time;
-                const std::int64_t fire = nearer<D>(seek_wall<D>(rule_, from + span.offset) - span.offset,
-                                                    seek_wall<D>(rule_, from + span.offset - gap) - span.offset + gap);
-                if (fire >= span.begin && fire <= last) {
-                    return fire;
-                }
-                time = is_forward<D> ? last + 1 : span.begin - 1;
-                is_fire = false;
-            } else if (is_fire) {
-                break;
-            } else {
-                time = seek<D>(time, limit);
-                is_fire = true;
-            }
+    [[nodiscard, gnu::cold, gnu::noinline]] constexpr progress seek_after_gap(std::int64_t within,
+                                                                              std::int64_t from) const {
+        const offset_span span = span_of(zone_, within);
+        const std::int64_t gap = gap_just_before(zone_, span, within);
+        const std::int64_t last = nearer<direction::forward>(span.begin + gap, span.end) - 1;
+        const std::int64_t wall = std::clamp(from, span.begin, last) + span.offset;
+        const std::int64_t fire =
+            nearer<D>(seek_wall<D>(rule_, wall), seek_wall<D>(rule_, wall - gap) + gap) - span.offset;
+        if (fire >= span.begin && fire <= last) {
+            return {fire, true};
         }
-        return time;
+        return {is_forward<D> ? last + 1 : span.begin - 1, false};
     }
 
-    /// What a change of offset did to the fire at the second `time`.
-    [[nodiscard]] constexpr dst_effect effect_on(std::int64_t time) const {
-        const offset_span span = span_of(zone_, time);
-        const std::int64_t wall = time + span.offset;
-        if (seek_wall<direction::forward>(rule_, wall) != wall) {
-            return dst_effect::moved;
-        }
-        const bool is_second_pass = is_near(wall, span.begin) && wall < span.begin + offset_at(span.begin - 1);
-        return is_second_pass && policy_.fold != in_fold::last ? dst_effect::repeated : dst_effect::none;
-    }
-
-private:
     static constexpr std::int64_t fire_of(std::int64_t wall, const offset_span& owner) {
         return farther<direction::forward>(wall - owner.offset, owner.begin);
     }
@@ -218,10 +233,8 @@ constexpr std::int64_t seek_fire(const Rule& rule, const Zone& place, dst_policy
         return static_cast<std::int64_t>(static_cast<std::uint64_t>(ms + (round_up ? 999 : 0)) / 1000);
     };
     const std::int64_t last = whole_second(limit, !is_forward<D>);
-    const std::int64_t first = whole_second(from, is_forward<D>);
-    const fire_finder finder{rule, place, policy};
-    const std::int64_t fire = policy.gap == in_gap::shift ? finder.template seek_shifting<D>(first, last)
-                                                          : finder.template seek<D>(first, last);
+    const std::int64_t fire =
+        fire_finder{rule, place, policy}.template seek<D>(whole_second(from, is_forward<D>), last);
     return precedes<D>(last, fire) ? beyond<D> : fire * 1000;
 }
 

@@ -29,7 +29,7 @@ public:
         : in_{in}, properties_{in, mistakes}, steps_left_{steps_left}, mistakes_{mistakes} {}
 
     /// Empty after a mistake.
-    members parse() {
+    [[gnu::cold]] members parse() {
         const char* start = in_.mark();
         while (const std::optional<property_head> head = properties_.next()) {
             read_value(*head);

@@ -28,7 +28,7 @@ inline std::optional<elapsed_rule> rolled(elapsed_rule rule, const member& one, 
     if (day < first_wall_day) {
         return std::nullopt;
     }
-    const std::optional<std::int64_t> target = roller{one.adjusted->calendar, *one.adjusted->roll, day}.target_of(day);
+    const std::optional<std::int64_t> target = roller{one.adjusted->calendar, *one.adjusted->roll}.target_of(day);
     if (target && *target != day) {
         rule.origin = {wall + (*target - day) * ms_per_day, timestamp::form::wall};
     }
@@ -88,6 +88,10 @@ template <direction D>
         }
         if (const auto* rule = rule_if<frequency>(one)) {
             return seek_fire<D>(*rule, place, one.policy, from, limit);
+        }
+        if (const auto* rule = rule_if<elapsed_rule>(one)) {
+            const std::int64_t fire = rule->seek<D>(from, context.anchor, place, one.policy);
+            return precedes<D>(limit, fire) ? beyond<D> : fire;
         }
         if (const auto* set = rule_if<recurrence>(one); set != nullptr && set->is_plain()) {
             return seek_fire<D>(set->rules.front(), place, policy_of(one), from, limit);

@@ -149,7 +149,7 @@ inline void describe_business_days(std::string& out, const adjustments& adjusted
                {weekdays_english(calendar.weekend)});
     }
     english_list holidays;
-    describe_spans(holidays, calendar.holidays, timestamp::form::wall);
+    describe_spans(holidays, calendar.holidays.spans(), timestamp::form::wall);
     describe_days(holidays, calendar.holiday_rules);
     append(out, holidays.size() == 0 ? "" : ", with holidays {}", {holidays.text()});
 }

@@ -134,7 +134,7 @@ private:
         return one;
     }
 
-    members calendar_rule(std::string_view text) {
+    [[gnu::cold]] members calendar_rule(std::string_view text) {
         calendar_event_parser parser{text, mistakes_};
         members one = members::of(parser.parse());
         if (!parser.zone_name().empty() && !mistakes_.failed()) {
@@ -144,7 +144,7 @@ private:
     }
 
     /// After `text` has failed as cron.
-    void offer_calendar_prefix(std::string_view text) {
+    [[gnu::cold]] void offer_calendar_prefix(std::string_view text) {
         diagnosis probe{text, diagnosis::mode::probe};
         calendar_event_parser parser{text, probe};
         parser.parse();

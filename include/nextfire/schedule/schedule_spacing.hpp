@@ -25,7 +25,7 @@ public:
     schedule_spacing(std::int64_t least, diagnosis& mistakes) : least_{least}, walk_{least}, mistakes_{mistakes} {}
 
     /// `text` is the rule of `one`.
-    bool check_member(const members& one, std::string_view text) {
+    [[gnu::cold]] bool check_member(const members& one, std::string_view text) {
         const auto by_times_of_day = [&] { return times_of_day_keep_apart(one) || walk(*one, *one, text); };
         const auto by_first_days = [&](const auto& rule) {
             return one->rolls() ? by_times_of_day()
@@ -47,7 +47,7 @@ public:
     }
 
     /// Each of `all` has passed `check_member`.
-    bool check_union(const members& all, std::string_view text) {
+    [[gnu::cold]] bool check_union(const members& all, std::string_view text) {
         if (std::any_of(all.begin(), all.end(), [](const members& one) { return needs_origin(*one); })) {
             return mistakes_.fail(text,
                                   "an interval with no origin can fall at any distance from the other rules, "

@@ -136,7 +136,7 @@ inline void append_adjustments(std::string& out, const adjustments& adjusted) {
         field_writer{out.append(calendar.weekend == 0 ? " weekend none" : " weekend "), weekday_field}.values(
             calendar.weekend, false);
     }
-    append_spans(out, " holidays ", calendar.holidays, timestamp::form::wall);
+    append_spans(out, " holidays ", calendar.holidays.spans(), timestamp::form::wall);
     calendar.holiday_rules.for_each([&](const auto& rule) { append(out, " holidays days {}", {rule.to_string()}); });
     if (adjusted.shift != 0) {
         append(out, adjusted.shift < 0 ? " shift -{}" : " shift {}", {duration_text(std::abs(adjusted.shift))});

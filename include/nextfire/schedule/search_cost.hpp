@@ -14,7 +14,7 @@
 
 namespace nextfire::detail {
 
-inline constexpr double most_search_steps = 10'000'000;
+inline constexpr double most_search_steps = 9'000'000;
 
 inline constexpr const char* too_slow_to_search =
     "too many rules of this schedule can go for centuries with no fire, so a search could take over a second; leave "
@@ -31,6 +31,12 @@ public:
             // A union asks each member up to three times, and a calendar is scanned whatever the limit.
             scan_per_day_ = 3 * (1 + static_cast<double>(one.adjusted->calendar.holiday_rules.size()) / 2) / 30;
             per_step_ *= 3;
+        }
+        if (const auto* elapsed = rule_if<elapsed_rule>(one); elapsed != nullptr && elapsed->needs_zone()) {
+            per_step_ *= 1.5;  // Its origin is looked up each time.
+        }
+        if (one.policy.gap == in_gap::skip) {
+            scan_per_day_ += 2 * per_step_ / 365;  // Each year's only match may lie in its gap.
         }
         if (filters()) {
             const limits& limited = *one.limited;
@@ -100,13 +106,24 @@ private:
         for (const rrule_pattern& rule : set.rules) {
             // On average over the years, since the leaps that each step takes are over days that no other step visits.
             const auto leaps = static_cast<double>(leaps_within(rule, 3600) * steps_per_leap(rule.parts));
-            per_step_ += rule.is_cron() ? 0.25 : 0.25 + leaps / 3600 / 2;
+            per_step_ += rule.is_cron() ? 0.25 : static_cast<double>(steps_per_leap(rule.parts)) + leaps / 3600 / 2;
             fixed_ += static_cast<double>(rule.longest_search);
         }
         per_step_ *= set.rules.size() > 1 ? 2 : 1;
         per_step_ += member_.rolls() && set.adds_instants() ? static_cast<double>(set.added.size()) : 0;
         // Each EXDATE starts another search, perhaps in all the rounds of `recurrence_walls`.
         fixed_ += static_cast<double>(set.removed.size() * (set.rules.size() + 1)) * (set.rules.size() > 1 ? 6 : 1);
+    }
+
+    static double most_matches_per_day(const rrule_pattern& rule) {
+        const rrule_parts& parts = rule.parts;
+        const auto times = static_cast<double>(rule.as_cron().times_per_day());
+        if (parts.unit < rrule_unit::day) {
+            return times;
+        }
+        const double picked =
+            static_cast<double>(parts.positions.size() * seconds_per_day) / static_cast<double>(length_of(parts.unit));
+        return (parts.positions.empty() ? times : picked) / parts.interval;
     }
 
     /// On average, where a rule plainly has fewer than one.
@@ -116,9 +133,7 @@ private:
             return elapsed->is_once() ? 0 : ms_per_day / static_cast<double>(elapsed->period);
         }
         if (const auto* set = rule_if<recurrence>(member_); set != nullptr && set->rules.size() == 1) {
-            const rrule_pattern& rule = set->rules.front();
-            const double share = rule.parts.unit < rrule_unit::day ? many : 1.0 / rule.parts.interval;
-            return share * rule.as_cron().times_per_day() + static_cast<double>(set->added.size()) / end_day;
+            return most_matches_per_day(set->rules.front()) + static_cast<double>(set->added.size()) / end_day;
         }
         const auto* rule = rule_if<frequency>(member_);
         if (rule == nullptr || access::inside(*rule).is_even_grid()) {
@@ -133,6 +148,10 @@ private:
 
     /// Whether the zone and the origin that a host may supply cannot change on which days the limits keep a fire.
     [[nodiscard]] bool is_alike_for_every_host() const {
+        // Gaps could, but to pass all of them takes a plain rule under a millisecond.
+        if (!member_.has_zone && member_.policy.gap == in_gap::skip && per_step_ > 1.5) {
+            return false;
+        }
         const auto* elapsed = rule_if<elapsed_rule>(member_);
         if (elapsed == nullptr || !filters() || (member_.has_zone && elapsed->has_origin)) {
             return true;
@@ -166,11 +185,11 @@ private:
     double fixed_ = 0;           ///< What the rule's own search may take.
     double per_step_ = 1;        ///< What one ordinary search of the rule is worth.
     double per_month_ = 0;       ///< For the rules of excluded days.
-    double scan_per_day_ = 0;    ///< For each day passed over in search of a business day.
+    double scan_per_day_ = 0;    ///< For each day passed over in search of a business day, or of a match in no gap.
     double filter_per_day_ = 0;  ///< For each day whose fires are removed.
 };
 
-inline bool is_too_slow_to_search(const members& all) {
+[[gnu::cold]] inline bool is_too_slow_to_search(const members& all) {
     double at_worst = 0;
     for (const members& one : all) {
         at_worst += search_bound{*one}.at_worst();

@@ -26,9 +26,7 @@ inline constexpr std::int64_t longest_roll = 366;
 /// times are those of the whole run, merged.
 class roller {
 public:
-    /// `first_asked` is a day near those that will be asked about.
-    roller(const closed_days& closed, roll_convention convention, std::int64_t first_asked)
-        : days_{closed, first_asked}, convention_{convention} {}
+    roller(const closed_days& closed, roll_convention convention) : days_{closed}, convention_{convention} {}
 
     /// The business day to which `day` rolls, if there is one within reach.
     [[nodiscard]] std::optional<std::int64_t> target_of(std::int64_t day) {
@@ -49,57 +47,67 @@ public:
     /// The first rolled match at or past the wall time `from`, or `beyond<D>`. `seek_match` searches the pattern.
     template <direction D, class SeekMatch>
     [[nodiscard]] std::int64_t seek(std::int64_t from, SeekMatch seek_match) {
-        constexpr int start_of_day = is_forward<D> ? 0 : seconds_per_day - 1;
-        constexpr std::int64_t last_day = split_wall(is_forward<D> ? last_wall : first_wall).day;
-        for (day_and_time at = split_wall(from);;) {
-            const std::int64_t target = days_.nearest<D>(at.day, last_day);
-            if (target == beyond<D>) {
-                return target;
+        const auto [today, time] = split_wall(from);
+        std::int64_t match = seek_match(entry_of<D>(earliest_source<D>(today)));
+        while (match != beyond<D>) {
+            const std::int64_t day = split_wall(match).day;
+            const std::optional<std::int64_t> target = target_of(day);
+            if (!target || precedes<D>(*target, today)) {
+                match = seek_past_closure<D>(farther<D>(day, today), seek_match);
+            } else if (const std::optional<int> found =
+                           time_on<D>(*target, *target == today ? time : start_of_day<D>, match, seek_match)) {
+                return *target * seconds_per_day + *found;
             }
-            const outcome found = seek_on<D>(target, target == at.day ? at.second : start_of_day, seek_match);
-            if (found.time) {
-                return target * seconds_per_day + *found.time;
-            }
-            if (found.next_match == beyond<D>) {
-                return beyond<D>;
-            }
-            const std::int64_t day = split_wall(found.next_match).day;
-            at = {farther<D>(target + step<D>, target_of(day).value_or(day)), start_of_day};
         }
+        return beyond<D>;
     }
 
 private:
     static constexpr auto forward = direction::forward;
     static constexpr auto backward = direction::backward;
 
-    struct outcome {
-        std::optional<int> time{};
-        std::int64_t next_match = 0;  ///< If there is no time: the first match that rolls to a day further on.
-    };
+    template <direction D>
+    static constexpr int start_of_day = is_forward<D> ? 0 : seconds_per_day - 1;
 
-    /// The first time of day, from `time` on, that some day which rolls to `target` has.
+    template <direction D>
+    static constexpr std::int64_t entry_of(std::int64_t day) {
+        return day * seconds_per_day + start_of_day<D>;
+    }
+
+    /// The first day that a search meets which could roll to `day` or past it.
+    template <direction D>
+    std::int64_t earliest_source(std::int64_t day) {
+        return is_forward<D> ? first_source(day) : last_source(day);
+    }
+
+    /// The first match that rolls to a business day at or past `day`.
     template <direction D, class SeekMatch>
-    outcome seek_on(std::int64_t target, int time, SeekMatch& seek_match) {
-        const std::int64_t first = first_source(target);
-        const std::int64_t last = last_source(target);
-        const std::int64_t end = is_forward<D> ? last : first;
-        outcome found;
-        for (std::int64_t day = is_forward<D> ? first : last; !precedes<D>(end, day);) {
-            found.next_match = seek_match(day * seconds_per_day + time);
-            if (found.next_match == beyond<D> || precedes<D>(end, split_wall(found.next_match).day)) {
-                break;
-            }
-            const day_and_time match = split_wall(found.next_match);
-            day = match.day;
-            if (!precedes<D>(match.second, time)) {
-                found.time = static_cast<int>(nearer<D>(match.second, found.time.value_or(match.second)));
+    std::int64_t seek_past_closure(std::int64_t day, SeekMatch& seek_match) {
+        const std::int64_t open = days_.nearest<D>(day, split_wall(is_forward<D> ? last_wall : first_wall).day);
+        return open == beyond<D> ? open : seek_match(entry_of<D>(earliest_source<D>(open)));
+    }
+
+    /// The first time of day, from `time` on, that some day which rolls to `target` has. `match` is the first match of
+    /// those days; if there is no such time, it becomes the first match after them.
+    template <direction D, class SeekMatch>
+    std::optional<int> time_on(std::int64_t target, int time, std::int64_t& match, SeekMatch& seek_match) {
+        const std::int64_t end = is_forward<D> ? last_source(target) : first_source(target);
+        std::optional<int> found;
+        while (match != beyond<D> && !precedes<D>(end, split_wall(match).day)) {
+            auto [day, second] = split_wall(match);
+            if (!precedes<D>(second, time)) {
+                found = static_cast<int>(nearer<D>(second, found.value_or(second)));
+                if (day == end) {
+                    break;
+                }
                 day += step<D>;
             }
+            match = seek_match(day * seconds_per_day + time);
         }
         return found;
     }
 
-    /// The first day that rolls to the business day `target`.
+    /// The first day that would roll to `target`, were that a business day.
     std::int64_t first_source(std::int64_t target) {
         if (convention_ == roll_convention::preceding) {
             return target;
@@ -109,7 +117,7 @@ private:
         return farther<forward>(limit, days_.nearest<backward>(target - 1, limit) + 1);
     }
 
-    /// The last day that rolls to the business day `target`.
+    /// The last day that would roll to `target`, were that a business day.
     std::int64_t last_source(std::int64_t target) {
         if (convention_ == roll_convention::following) {
             return target;

@@ -104,7 +104,7 @@ struct cron_fields {
 
     /// Sets the flags, and gives one form to the ways of saying the same thing, so that they compare equal and have one
     /// text.
-    constexpr void normalise(bool either, bool starts_with_star) {
+    [[gnu::always_inline]] constexpr void normalise(bool either, bool starts_with_star) {
         if (either && (any_month_day() || any_weekday())) {
             month_days = all_month_days;
             weekdays = one_week * each_week;

@@ -202,7 +202,7 @@ private:
     }
 
     /// Moves `at` to the next field, if its own ends at `end`.
-    constexpr bool take_field(const char*& at, const char* end) const {
+    [[gnu::always_inline]] constexpr bool take_field(const char*& at, const char* end) const {
         if (end != end_) {
             if (*end != ' ' && !is_space(*end)) [[unlikely]] {  // A plain space takes one test.
                 return false;

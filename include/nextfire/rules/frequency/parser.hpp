@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include <nextfire/core/iso8601.hpp>
@@ -27,11 +26,7 @@ namespace nextfire::detail {
 /// Takes the next item of a list whose commas may have spaces around them. `has_more` says if a comma followed.
 [[gnu::cold, gnu::noinline]] constexpr std::string_view take_list_item(scanner& in, bool& has_more) {
     in.skip_spaces();
-    const char* start = in.mark();
-    while (!in.done() && !is_space(in.peek()) && in.peek() != ',') {
-        in.skip(1);
-    }
-    const std::string_view item = in.since(start);
+    const std::string_view item = in.take_while([](char c) { return !is_space(c) && c != ','; });
     has_more = in.take_comma();
     return item;
 }
@@ -153,13 +148,13 @@ private:
         for (bool has_more = true; has_more;) {
             const std::string_view item = take_list_item(in_, has_more);
             scanner digits{item};
-            const std::optional<std::int64_t> place = digits.take_word("last") ? -1 : digits.signed_number();
-            if (!place || !digits.done() || !ordinals::allows(*place)) {
+            const std::int64_t place = digits.take_word("last") ? -1 : digits.signed_number().value_or(0);
+            if (!digits.done() || !ordinals::allows(place)) {
                 return mistakes_.fail(
                     item, "{} is not the number of a business day; write 1 to 31, or -1 to -31 to count from the end",
                     {quote{item}});
             }
-            business_days_->add(static_cast<int>(*place));
+            business_days_->add(static_cast<int>(place));
         }
         return true;
     }

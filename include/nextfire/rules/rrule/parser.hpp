@@ -37,22 +37,22 @@ enum class rrule_part : std::uint8_t {
     unknown
 };
 
-inline constexpr std::array<std::string_view, 16> rrule_part_names = {
-    "FREQ",     "BYDAY",    "INTERVAL", "COUNT", "UNTIL",     "BYMONTH",  "BYMONTHDAY", "BYHOUR",
-    "BYMINUTE", "BYSECOND", "BYSETPOS", "WKST",  "BYYEARDAY", "BYWEEKNO", "RSCALE",     "SKIP"};
+inline constexpr keywords<16> rrule_part_names = {{"FREQ", "BYDAY", "INTERVAL", "COUNT", "UNTIL", "BYMONTH",
+                                                   "BYMONTHDAY", "BYHOUR", "BYMINUTE", "BYSECOND", "BYSETPOS", "WKST",
+                                                   "BYYEARDAY", "BYWEEKNO", "RSCALE", "SKIP"}};
 
 inline rrule_part rrule_part_named(std::string_view name) {
-    return static_cast<rrule_part>(index_of(name, rrule_part_names));
+    return static_cast<rrule_part>(rrule_part_names.find(name));
 }
 
-/// Takes one value of a list: all up to white space, a comma or a semicolon.
+constexpr bool ends_icalendar_value(char c) {
+    return c == ',' || c == ';' || is_space(c);
+}
+
+/// Takes one value of a list.
 inline std::string_view take_icalendar_value(scanner& in) {
     in.skip_spaces();
-    const char* start = in.mark();
-    while (!in.at_word_end() && in.peek() != ',' && in.peek() != ';') {
-        in.skip(1);
-    }
-    return in.since(start);
+    return in.take_while([](char c) { return !ends_icalendar_value(c); });
 }
 
 /// Reads "20270105", "20270105T090000" or "20270105T090000Z", or the same with ISO 8601's hyphens and colons.
@@ -78,9 +78,10 @@ public:
     /// Stops before the first semicolon that no part follows.
     bool parse() {
         const char* start = in_.mark();
-        do {
-            part();
-        } while (!mistakes_.failed() && take_separator());
+        for (std::optional<std::string_view> name = in_.letters(); name && !mistakes_.failed();
+             name = take_next_name()) {
+            part(*name);
+        }
         if (in_.peek() != ';' && !in_.at_word_end()) {
             mistakes_.fail(scanner{in_}.word(), "unexpected {}; this part takes one value, and ';' comes between parts",
                            {quote{scanner{in_}.word()}});
@@ -97,30 +98,29 @@ private:
         return {places_[index], rrule_part_names[index].size()};
     }
 
-    /// A semicolon may also end the rule, or come before another rule of the schedule.
-    bool take_separator() {
+    /// Takes a semicolon and the name of the part after it. A semicolon may also end the rule, or come before another
+    /// rule of the schedule, and is then left.
+    std::optional<std::string_view> take_next_name() {
         scanner ahead = in_;
         ahead.skip_spaces();
         if (!ahead.take(';')) {
-            return false;
+            return std::nullopt;
         }
         const bool has_space = ahead.at_word_end();
         ahead.skip_spaces();
-        const scanner next = ahead;
         const std::string_view name = ahead.letters();
         const bool is_other_rule = equal_ignoring_case(name, "TZ") || equal_ignoring_case(name, "OnCalendar") ||
                                    (has_space && has(rrule_part::freq) && equal_ignoring_case(name, "FREQ"));
         const bool is_part =
             ahead.peek() == '=' || equal_ignoring_case(name, "X") || rrule_part_named(name) != rrule_part::unknown;
         if (is_other_rule || !is_part) {
-            return false;
+            return std::nullopt;
         }
-        in_ = next;
-        return true;
+        in_ = ahead;
+        return name;
     }
 
-    void part() {
-        const std::string_view name = in_.letters();
+    void part(std::string_view name) {
         const rrule_part which = rrule_part_named(name);
         in_.skip_spaces();
         if (which == rrule_part::unknown) {
@@ -132,6 +132,7 @@ private:
         } else {
             seen_ |= bit(static_cast<int>(which));
             places_[static_cast<std::size_t>(which)] = name.data();
+            in_.skip_spaces();
             value(which);
         }
     }
@@ -144,7 +145,7 @@ private:
                            {name});
             return;
         }
-        const std::string_view nearest = nearest_name(name, rrule_part_names);
+        const std::string_view nearest = nearest_name(name, rrule_part_names.names);
         mistakes_.fail(name,
                        nearest.empty() ? "{} is no part of a rule; write FREQ, INTERVAL, COUNT, UNTIL, WKST or a BY "
                                          "part, as in FREQ=WEEKLY;BYDAY=MO"
@@ -173,7 +174,7 @@ private:
                     choice(rrule_weekday_names, "a weekday; write MO, TU, WE, TH, FR, SA or SU"));
                 break;
             case rrule_part::rscale:
-                choice(std::array<std::string_view, 1>{"GREGORIAN"}, "a calendar that nextfire knows; write GREGORIAN");
+                choice(keywords<1>{{"GREGORIAN"}}, "a calendar that nextfire knows; write GREGORIAN");
                 break;
             case rrule_part::skip:
                 out_.skip =
@@ -181,6 +182,7 @@ private:
                 break;
             default:
                 do {
+                    in_.skip_spaces();
                     list_item(which);
                 } while (!mistakes_.failed() && in_.take_comma());
         }
@@ -225,24 +227,37 @@ private:
         }
     }
 
+    [[nodiscard]] bool is_at_value_end() const { return in_.done() || ends_icalendar_value(in_.peek()); }
+
+    /// The whole of the value that starts at `start`, for a message.
+    [[nodiscard]] std::string_view value_at(const char* start) const {
+        scanner again = in_.at(start);
+        return take_icalendar_value(again);
+    }
+
     template <std::size_t Count>
-    std::size_t choice(const std::array<std::string_view, Count>& names, const char* wanted) {
-        const std::string_view word = take_icalendar_value(in_);
-        const std::size_t index = index_of(word, names);
-        if (index == Count) {
-            mistakes_.fail(word, "{} is not {}", {quote{word}, wanted});
+    std::size_t choice(const keywords<Count>& names, const char* wanted) {
+        const char* start = in_.mark();
+        const std::size_t index = names.find(in_.letters());
+        if (index < Count && is_at_value_end()) {
+            return index;
         }
-        return index % Count;
+        mistakes_.fail(value_at(start), "{} is not {}", {quote{value_at(start)}, wanted});
+        return 0;
     }
 
     /// Where `low` is negative, numbers count from either end, so there is no 0. After a mistake it gives `high`.
     int number(rrule_part which, int low, int high) {
-        const std::string_view word = take_icalendar_value(in_);
-        scanner digits{word};
-        const std::optional<std::int64_t> found = digits.signed_number();
-        if (found && digits.done() && *found >= low && *found <= high && (*found != 0 || low == 0)) {
-            return static_cast<int>(*found);
+        const char* start = in_.mark();
+        const std::int64_t found = in_.signed_number().value_or(low - 1);
+        if (found >= low && found <= high && (found != 0 || low == 0) && is_at_value_end()) {
+            return static_cast<int>(found);
         }
+        refuse_number(value_at(start), which, low, high);
+        return high;
+    }
+
+    void refuse_number(std::string_view word, rrule_part which, int low, int high) {
         const char* fix = which == rrule_part::count ? "; for a rule with no end leave it out, or write UNTIL" : "";
         const std::string_view name = rrule_part_names[static_cast<std::size_t>(which)];
         if (low < 0) {
@@ -252,25 +267,23 @@ private:
             mistakes_.fail(word, "{} is not a value of {}, which takes a whole number from {} to {}{}",
                            {quote{word}, name, low, high, fix});
         }
-        return high;
     }
 
     /// "MO" or "-1FR".
     void weekday() {
-        const std::string_view word = take_icalendar_value(in_);
-        scanner item{word};
-        const std::optional<std::int64_t> place = item.signed_number();
-        const auto day = static_cast<int>(index_of(item.rest(), rrule_weekday_names));
-        if (day == 7) {
-            mistakes_.fail(
-                word, "{} is not a weekday; write MO, TU, WE, TH, FR, SA or SU, or with a number, as in 2TU or -1FR",
-                {quote{word}});
-        } else if (!place) {
-            out_.weekdays |= static_cast<std::uint8_t>(bit(day));
-        } else if (*place == 0 || *place < -53 || *place > 53) {
-            mistakes_.fail(word, "the number in {} must be 1 to 53, or -1 to -53 to count from the end", {quote{word}});
+        const char* start = in_.mark();
+        const bool has_place = !is_letter(in_.peek());
+        const std::int64_t place = has_place ? in_.signed_number().value_or(0) : 0;
+        const auto day = static_cast<int>(rrule_weekday_names.find(in_.letters()));
+        if (day == 7 || !is_at_value_end() || (has_place && (place == 0 || place < -53 || place > 53))) {
+            mistakes_.fail(value_at(start),
+                           "{} is not a weekday; write MO, TU, WE, TH, FR, SA or SU, or with a number from 1 to 53 or "
+                           "-1 to -53, as in 2TU or -1FR",
+                           {quote{value_at(start)}});
+        } else if (has_place) {
+            insert(out_.nth_weekdays, {day, static_cast<int>(place)});
         } else {
-            insert(out_.nth_weekdays, {day, static_cast<int>(*place)});
+            out_.weekdays |= static_cast<std::uint8_t>(bit(day));
         }
     }
 
@@ -318,7 +331,7 @@ private:
     diagnosis& mistakes_;
     rrule_parts& out_;
     std::uint64_t seen_ = 0;
-    std::array<const char*, rrule_part_names.size()> places_;  ///< Set for the parts in `seen_`.
+    std::array<const char*, rrule_part_names.names.size()> places_;  ///< Set for the parts in `seen_`.
 };
 
 }  // namespace nextfire::detail

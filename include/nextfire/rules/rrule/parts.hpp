@@ -1,14 +1,13 @@
 #pragma once
 
-#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include <nextfire/core/iso8601.hpp>
+#include <nextfire/core/keywords.hpp>
 #include <nextfire/rules/ordinals.hpp>
 
 namespace nextfire::detail {
@@ -20,10 +19,10 @@ enum class rrule_unit : std::uint8_t { second, minute, hour, day, week, month, y
 enum class rrule_skip : std::uint8_t { omit, backward, forward };
 
 /// These three are in the order of their values.
-inline constexpr std::array<std::string_view, 7> rrule_unit_names = {"SECONDLY", "MINUTELY", "HOURLY", "DAILY",
-                                                                     "WEEKLY",   "MONTHLY",  "YEARLY"};
-inline constexpr std::array<std::string_view, 3> rrule_skip_names = {"OMIT", "BACKWARD", "FORWARD"};
-inline constexpr std::array<std::string_view, 7> rrule_weekday_names = {"SU", "MO", "TU", "WE", "TH", "FR", "SA"};
+inline constexpr keywords<7> rrule_unit_names = {
+    {"SECONDLY", "MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"}};
+inline constexpr keywords<3> rrule_skip_names = {{"OMIT", "BACKWARD", "FORWARD"}};
+inline constexpr keywords<7> rrule_weekday_names = {{"SU", "MO", "TU", "WE", "TH", "FR", "SA"}};
 
 inline constexpr int max_rrule_count = 1'000'000;
 inline constexpr int max_rrule_interval = 1'000'000'000;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,8 +16,7 @@ namespace nextfire::detail {
 /// Those after `exdate` are known only so that they can be refused with advice.
 enum class property_kind : std::uint8_t { rrule, start, rdate, exdate, exrule, begin, other };
 
-inline constexpr std::array<std::string_view, 6> property_names = {"RRULE",  "DTSTART", "RDATE",
-                                                                   "EXDATE", "EXRULE",  "BEGIN"};
+inline constexpr keywords<6> property_names = {{"RRULE", "DTSTART", "RDATE", "EXDATE", "EXRULE", "BEGIN"}};
 
 /// The property that `text` starts with, if it has the look of one. The parts of a rule with no "RRULE:" count too.
 inline std::optional<property_kind> property_at(std::string_view text) {
@@ -27,13 +25,11 @@ inline std::optional<property_kind> property_at(std::string_view text) {
     if (in.peek() == '=' && rrule_part_named(name) != rrule_part::unknown) {
         return property_kind::rrule;
     }
-    const auto kind = static_cast<property_kind>(index_of(name, property_names));
+    const auto kind = static_cast<property_kind>(property_names.find(name));
     if (kind != property_kind::other) {
         return kind;
     }
-    while (is_letter(in.peek()) || in.peek() == '-') {
-        in.skip(1);
-    }
+    in.take_while([](char c) { return is_letter(c) || c == '-'; });
     const bool has_parameter = in.rest().starts_with(";TZID=") || in.rest().starts_with(";VALUE=");
     return name.size() >= 3 && (in.peek() == ':' || has_parameter) ? std::optional{kind} : std::nullopt;
 }
@@ -154,9 +150,7 @@ private:
     }
 
     std::string_view take_until(std::string_view ends) {
-        const std::string_view taken = slice(in_.rest(), 0, in_.rest().find_first_of(ends));
-        in_.skip(taken.size());
-        return taken;
+        return in_.take_while([&](char c) { return ends.find(c) == std::string_view::npos; });
     }
 
     scanner& in_;
