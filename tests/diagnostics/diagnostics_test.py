@@ -13,7 +13,8 @@ def errors_of(source, standard="c++20"):
     command = [os.environ["CXX"], f"-std={standard}", "-fsyntax-only", f"-I{INCLUDE}", "-xc++", "-"]
     output = subprocess.run(command, input=source, text=True, capture_output=True, check=False).stderr
     # The quotes in a message are escaped, and clang shows it in parts.
-    return [re.sub(r'"}, words<\w+>{"', " ", line.replace("\\'", "'")) for line in output.splitlines() if "error: " in line]
+    output = re.sub(r'"}, words<\w+>{"', " ", output.replace("\\'", "'"))
+    return [line for line in output.splitlines() if "error: " in line]
 
 
 class Diagnostics(unittest.TestCase):

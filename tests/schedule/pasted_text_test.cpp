@@ -10,7 +10,8 @@ TEST_CASE("pasted text gives the same schedule as clean text") {
         GENERATE("0\u00a09\u00a0*\u00a0*\u00a01-5", "\ufeff0 9 * * 1-5\u200b", "0\u202f9\u2009*\u3000* 1\u00ad-5",
                  "0 9 * * 1\u20135", "0 9 * * 1\u22125", "\"0 9 * * 1-5\"", " '0 9 * * 1-5'\r\n", "`0 9 * * 1-5`",
                  "\u201c0 9 * * 1\u20145\u201d", "0 9 * * 1-5 # it's the r\u00e9sum\u00e9; see #3",
-                 "# backup\r\n0 9 * * 1-5\r\n", "\"0 9 * * 1-5\"\t#1 of 2", "'0 9 * * 1-5 # nightly'");
+                 "# backup\r\n0 9 * * 1-5\r\n", "\"0 9 * * 1-5\"\t#1 of 2", "'0 9 * * 1-5 # nightly'",
+                 "0\n 9 * * 1-5 # only iCalendar has folded lines");
     CAPTURE(text);
     CHECK(nf::schedule::parse(text).value() == nf::schedule{"0 9 * * 1-5"});
     CHECK(nf::cron::parse(text).value() == nf::cron::parse("0 9 * * 1-5").value());

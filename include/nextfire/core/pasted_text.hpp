@@ -44,8 +44,8 @@ constexpr std::optional<std::string_view> plain_form_of(std::uint32_t code) {
     return is_in(0x201c, 0x201f) || code == 0xab || code == 0xbb ? std::optional<std::string_view>{"\""} : std::nullopt;
 }
 
-/// Says whether a line that starts with white space goes on from the middle of the line before it.
-using continuation_test = bool (*)(std::string_view line);
+/// Says whether `line`, which starts with white space, goes on from the middle of the long line `before`.
+using continuation_test = bool (*)(std::string_view before, std::string_view line);
 
 /// A text without what pasting adds: odd spaces and dashes, comments, and quotes around the whole.
 class tidy_text {
@@ -165,11 +165,18 @@ private:
 
     /// RFC 5545 folds a long line anywhere, by adding a line end and one space or tab.
     void unfold(continuation_test continues) {
+        std::size_t long_line = 0;
         remove([&](std::string_view text, std::size_t at) -> std::size_t {
             const std::size_t line = at + (slice(text, at).starts_with("\r\n") ? 2 : 1);
-            const bool is_indented =
-                line < text.size() && text[line - 1] == '\n' && (text[line] == ' ' || text[line] == '\t');
-            return is_indented && continues(slice(text, line, text.find('\n', line))) ? line + 1 - at : 0;
+            if (text[line - 1] != '\n') {
+                return 0;
+            }
+            const std::string_view next = slice(text, line, text.find('\n', line));
+            if ((next.starts_with(' ') || next.starts_with('\t')) && continues(slice(text, long_line, at), next)) {
+                return line + 1 - at;
+            }
+            long_line = line;
+            return 0;
         });
     }
 

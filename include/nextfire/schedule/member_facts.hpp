@@ -11,17 +11,17 @@
 namespace nextfire::detail {
 
 inline bool needs_origin(const member& one) {
-    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
+    const auto* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && !rule->has_origin;
 }
 
 inline bool is_one_shot(const member& one) {
-    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
+    const auto* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && rule->is_once();
 }
 
 inline bool needs_zone(const member& one) {
-    const elapsed_rule* rule = rule_if<elapsed_rule>(one);
+    const auto* rule = rule_if<elapsed_rule>(one);
     return !one.has_zone && (rule == nullptr || rule->needs_zone() || one.rolls() ||
                              (one.limited != nullptr && one.limited->needs_zone()));
 }

@@ -118,7 +118,7 @@ private:
     void add(const business_day_rule& rule) { add(rule.months); }
 
     void add(const day_rules& rules) {
-        rules.for_each([&](const auto& rule) { add(rule); });
+        rules.for_each([this](const auto& rule) { this->add(rule); });
     }
 
     [[gnu::cold, gnu::noinline]] void add(const cron_fields& fields) {

@@ -70,7 +70,9 @@ public:
 private:
     static constexpr auto forward = direction::forward;
 
-    static bool has_walls_alone(const member& one) { return !rule_if<elapsed_rule>(one) && !lists_instants(one); }
+    static bool has_walls_alone(const member& one) {
+        return rule_if<elapsed_rule>(one) == nullptr && !lists_instants(one);
+    }
 
     static bool share_a_clock(const member& a, const member& b) {
         return a.has_zone == b.has_zone && a.own_zone == b.own_zone && has_walls_alone(a) && has_walls_alone(b);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <nextfire/rules/rrule/resolve.hpp>
 #include <nextfire/schedule/search.hpp>
@@ -81,10 +82,14 @@ public:
         }
         const auto stretch = static_cast<std::int64_t>(wanted / (scan_per_day_ + filter_per_day_) + 1) * ms_per_day;
         double longest = 0;
-        for (std::int64_t from = 0; from <= last_written_ms && longest < fallback; from += stretch) {
-            const double steps = steps_left > 0 ? seek(from) : fallback;
-            longest = (std::max)(longest, steps);
-            steps_left -= (std::min)(steps, static_cast<double>(most_steps_in_one_look));
+        for (std::int64_t from = 0; from <= last_written_ms && longest < fallback;) {
+            if (steps_left <= 0) {
+                return fallback;
+            }
+            const finding found = seek(from);
+            longest = (std::max)(longest, found.steps);
+            steps_left -= (std::min)(found.steps, static_cast<double>(most_steps_in_one_look));
+            from = found.fire + stretch;
         }
         return (std::min)(fallback, fixed_ + wanted + longest);
     }
@@ -161,24 +166,25 @@ private:
                elapsed->period <= (hours.empty() ? ms_per_day : hours[0].last - hours[0].first + 1);
     }
 
-    /// Moves `from` to the first fire at or after it, and gives the steps that took. They are endless if it gave up.
-    double seek(std::int64_t& from) const {
-        constexpr double endless = 1e18;
+    struct finding {
+        std::int64_t fire;
+        double steps;  ///< Over any limit if the search gave up, or cannot speak for other zones.
+    };
+
+    [[nodiscard]] finding seek(std::int64_t from) const {
         const search_context context{zone{}, 0};
-        const std::int64_t start = from;
-        double steps = 0;
-        if (filters()) {
-            limited_search<direction::forward> search{member_, context};
-            search.allow(most_steps_in_one_look);
-            from = search.seek(start, last_written_ms);
-            if (search.steps_left() == 0 || (search.has_skipped() && !member_.has_zone)) {
-                return endless;
-            }
-            steps += static_cast<double>(most_steps_in_one_look - search.steps_left()) * (per_step_ + per_month_);
-        } else {
-            from = seek_rule<direction::forward>(member_, context, start, last_written_ms);
+        if (!filters()) {
+            const std::int64_t fire = seek_rule<direction::forward>(member_, context, from, last_written_ms);
+            return {fire, of_rule_search(from, fire)};
         }
-        return steps + of_rule_search(start, from);
+        limited_search<direction::forward> search{member_, context};
+        search.allow(most_steps_in_one_look);
+        const std::int64_t fire = search.seek(from, last_written_ms);
+        if (search.steps_left() == 0 || (search.has_skipped() && !member_.has_zone)) {
+            return {fire, 2 * most_search_steps};
+        }
+        const auto steps = static_cast<double>(most_steps_in_one_look - search.steps_left());
+        return {fire, steps * (per_step_ + per_month_) + of_rule_search(from, fire)};
     }
 
     const member& member_;
@@ -207,7 +213,7 @@ private:
 }
 
 inline bool is_too_slow(const members& all) {
-    const bool is_plain = all.is_single() && !all->limited && !all->adjusted && !rule_if<recurrence>(*all);
+    const bool is_plain = all.is_single() && !all->limited && !all->adjusted && rule_if<recurrence>(*all) == nullptr;
     return !is_plain && is_too_slow_to_search(all);
 }
 

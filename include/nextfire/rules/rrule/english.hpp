@@ -40,7 +40,7 @@ public:
         if (parts_.weekdays == 0 || !parts_.month_days.empty() || parts_.listed_values() != parts_.positions.size()) {
             return {};
         }
-        const std::string which = compose(" on the {} {}", {places_english(parts_.positions), kind_of_day()});
+        std::string which = compose(" on the {} {}", {places_english(parts_.positions), kind_of_day()});
         if (parts_.months == 0) {
             return which;
         }

@@ -159,12 +159,22 @@ private:
     std::string_view zone_name_;
 };
 
-/// Whether the white space that starts `line` is a fold in a long line of iCalendar, and not just an indent.
-inline bool continues_property(std::string_view line) {
-    const std::optional<property_kind> kind = property_at(trim(line));
+/// Whether some word of `text` starts a recurrence.
+inline bool holds_recurrence(std::string_view text) {
+    const auto parts_words = [](char c) { return is_space(c) || c == ';'; };
+    scanner in{text};
+    while (!in.done() && !starts_recurrence(in.rest())) {
+        in.take_while([&](char c) { return !parts_words(c); });
+        in.take_while(parts_words);
+    }
+    return !in.done();
+}
+
+/// Whether the white space that starts `line` is a fold in the line of iCalendar `before`, and not just an indent.
+inline bool continues_property(std::string_view before, std::string_view line) {
     scanner name{trim(line)};
-    name.letters();
-    return !kind || *kind == property_kind::other || (name.peek() == '=' && !starts_ignoring_case(trim(line), "FREQ"));
+    const bool is_later_part = !equal_ignoring_case(name.letters(), "FREQ") && name.peek() == '=';
+    return (is_later_part || !starts_recurrence(trim(line))) && holds_recurrence(before);
 }
 
 }  // namespace nextfire::detail
