@@ -1,4 +1,5 @@
-# Installs the headers, the CMake package and the pkg-config file. None names the prefix, so the result can be moved.
+# Installs the headers, the source file of the compiled mode, the CMake package and the pkg-config file.
+# None names the prefix, so the result can be moved.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
@@ -11,7 +12,8 @@ install(TARGETS nextfire EXPORT nextfire-targets INCLUDES DESTINATION "${CMAKE_I
 install(EXPORT nextfire-targets NAMESPACE nextfire:: DESTINATION "${package_folder}")
 write_basic_package_version_file(nextfire-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(
-  FILES cmake/nextfire-config.cmake cmake/nextfire-extensions.cmake "${PROJECT_BINARY_DIR}/nextfire-config-version.cmake"
+  FILES cmake/nextfire-compiled.cmake cmake/nextfire-config.cmake cmake/nextfire-extensions.cmake src/nextfire.cpp
+        "${PROJECT_BINARY_DIR}/nextfire-config-version.cmake"
   DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH pc_to_include "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -31,7 +31,7 @@ add_executable(nextfire_cli ${sources})
 set_target_properties(nextfire_cli PROPERTIES OUTPUT_NAME nextfire UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(nextfire_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(nextfire_cli PRIVATE
-  nextfire::json nextfire::postgres nextfire::sqlite CLI11::CLI11 ${CURSES_LIBRARIES})
+  nextfire::compiled nextfire::json nextfire::postgres nextfire::sqlite CLI11::CLI11 ${CURSES_LIBRARIES})
 
 # Someone who installs the library does not wait for the command unless they name it.
 if(NOT NEXTFIRE_BUILD_TESTS)

@@ -54,8 +54,19 @@ dashboard::~dashboard() {
 }
 
 request dashboard::take_turn() {
-    draw();
-    return press(screen_.show_and_read(std::chrono::milliseconds{200}));
+    try {
+        draw();
+    } catch (const nf::exception& failure) {
+        screen_.wipe();
+        screen_.write(0, 0, screen_.width(), compose("The store does not answer: {}", {failure.what()}), ink::red);
+        screen_.write(screen_.height() - 1, 0, screen_.width(), "q quit");
+    }
+    try {
+        return press(screen_.show_and_read(std::chrono::milliseconds{200}));
+    } catch (const nf::exception& failure) {
+        log_.write(compose("nothing was changed: {}", {failure.what()}));
+        return request::nothing;
+    }
 }
 
 void dashboard::draw() {

@@ -13,11 +13,12 @@ bool same_workflow(const workflow& a, const workflow& b) {
 }
 
 /// `triggers`, less the fire at activation of each that `before` has had it for: an edit causes no run.
-std::vector<nf::trigger> without_repeats(std::vector<nf::trigger> triggers, const workflow& before) {
+std::vector<nf::trigger> without_repeats(std::vector<nf::trigger> triggers, const workflow& before, nf::instant now) {
     for (nf::trigger& each : triggers) {
         const auto has_fired = [&](const nf::trigger& old) { return old.enabled && old.when == each.when; };
         if (each.since && std::ranges::any_of(before.saved.triggers, has_fired)) {
-            each.since.reset();
+            // With no `since`, a one-shot that has only just passed would run.
+            each.since = each.when.is_one_shot() ? std::optional{now} : std::nullopt;
         }
     }
     return triggers;
@@ -56,15 +57,26 @@ void deployment::publish() {
     }
     workflows_.clear();
     for (const workflow& flow : flows) {
-        if (auto found = earlier.extract(flow.name)) {
-            update(workflows_.emplace_back(found.mapped()), flow);
-        } else {
-            announce(workflows_.emplace_back(add(flow)), "deployed");
-        }
+        auto found = earlier.extract(flow.name);
+        deployed_workflow& deployed = workflows_.emplace_back(found ? found.mapped() : add(flow));
+        logging_failure(flow.name, [&] { found ? update(deployed, flow) : activate(deployed, flow); });
     }
     for (const auto& [name, gone] : earlier) {
-        runs_.jobs.remove(gone.job);
-        runs_.log.write(name, "removed");
+        if (logging_failure(name, [&] { runs_.jobs.remove(gone.job); })) {
+            runs_.log.write(name, "removed");
+        } else {
+            workflows_.push_back(gone);
+        }
+    }
+}
+
+bool deployment::logging_failure(const std::string& name, const std::function<void()>& change) {
+    try {
+        change();
+        return true;
+    } catch (const nf::exception& failure) {
+        runs_.log.write(name, compose("not published; reload when the store works again: {}", {failure.what()}));
+        return false;
     }
 }
 
@@ -77,19 +89,30 @@ deployed_workflow deployment::add(const workflow& flow) {
         runs_.log.write(flow.name, job.error().message());
         return {.version = version};
     }
-    // A store remembers switches, but the file decides them.
-    runs_.jobs.update(*job, flow.saved.triggers, flow.saved.options);
     return {.job = *job, .version = version};
+}
+
+void deployment::activate(const deployed_workflow& deployed, const workflow& flow) {
+    // A store remembers switches, but the file decides them.
+    runs_.jobs.update(deployed.job, flow.saved.triggers, flow.saved.options);
+    announce(deployed, "deployed");
 }
 
 void deployment::update(deployed_workflow& deployed, const workflow& flow) {
     if (!runs_.jobs.status(deployed.job)) {
         deployed = add(flow);
-        announce(deployed, "deployed");
+        activate(deployed, flow);
     } else if (!same_workflow(*deployed.version->get(), flow)) {
-        const std::vector<nf::trigger> triggers = without_repeats(flow.saved.triggers, *deployed.version->get());
+        const std::vector<nf::trigger> triggers =
+            without_repeats(flow.saved.triggers, *deployed.version->get(), runs_.jobs.now());
+        const std::shared_ptr<const workflow> before = deployed.version->get();
         deployed.version->set(std::make_shared<const workflow>(flow));
-        runs_.jobs.update(deployed.job, triggers, flow.saved.options);
+        try {
+            runs_.jobs.update(deployed.job, triggers, flow.saved.options);
+        } catch (const nf::exception&) {
+            deployed.version->set(before);
+            throw;
+        }
         announce(deployed, "updated");
     }
 }

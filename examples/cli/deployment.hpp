@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -51,7 +52,10 @@ public:
 private:
     std::vector<workflow> read();
     deployed_workflow add(const workflow& flow);
+    void activate(const deployed_workflow& deployed, const workflow& flow);
     void update(deployed_workflow& deployed, const workflow& flow);
+    /// Makes a change that the store may refuse. If it does, that is logged, and the other workflows go on.
+    bool logging_failure(const std::string& name, const std::function<void()>& change);
     void announce(const deployed_workflow& deployed, const char* verb);
 
     workflow_context file_;

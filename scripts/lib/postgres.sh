@@ -1,13 +1,23 @@
 # shellcheck shell=bash
 # A scratch PostgreSQL server for tests and benchmarks. It lives in one folder and listens only on a Unix socket there.
+# NEXTFIRE_POSTGRES_BIN names the folder of another version's programs. Under root, the user postgres must reach it.
 
 # postgres_run FOLDER PROGRAM ARGS...: runs one of the server's programs. They refuse root, so root becomes postgres.
 postgres_run() {
-  local folder=$1 program=$2 bin
+  local folder=$1 program=$2 bin path
   shift 2
   # Debian keeps them off the PATH.
   bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
-  local command=(env "PATH=$PATH:$bin" "$program" "$@")
+  path=$PATH:$bin:/usr/sbin
+  if [[ -n ${NEXTFIRE_POSTGRES_BIN:-} ]]; then
+    if [[ ! -x $NEXTFIRE_POSTGRES_BIN/initdb ]]; then
+      echo "NEXTFIRE_POSTGRES_BIN is $NEXTFIRE_POSTGRES_BIN, which has no initdb." >&2
+      return 1
+    fi
+    # By its whole path, so that a folder out of reach is an error and not a silent change of version.
+    [[ ! -x $NEXTFIRE_POSTGRES_BIN/$program ]] || program=$(realpath "$NEXTFIRE_POSTGRES_BIN")/$program
+  fi
+  local command=(env "PATH=$path" "$program" "$@")
   ((EUID != 0)) || command=(runuser -u postgres -- "${command[@]}")
   (cd "$folder" && unset "${!PG@}" && "${command[@]}" </dev/null)
 }
@@ -45,6 +55,8 @@ postgres_stop() {
 
 # postgres_destroy FOLDER: stops the server and deletes its files.
 postgres_destroy() {
+  # A test that froze it may have died.
+  [[ ! -f "$1/data/postmaster.pid" ]] || kill -CONT "$(head -n 1 "$1/data/postmaster.pid")" 2>/dev/null || true
   postgres_stop "$1" immediate
   rm -rf "$1"
 }
@@ -59,4 +71,39 @@ postgres_serve() (
   postgres_start "$folder" || exit
   echo "$folder"
   cat >/dev/null
+)
+
+# pgbouncer_serve FOLDER SIZE: puts PgBouncer, in transaction mode, before the server in FOLDER, with SIZE connections
+# to each database. It prints the port in the name of its own socket there, and ends when standard input does.
+pgbouncer_serve() (
+  folder=$1 port=6432
+  cat >"$folder/pgbouncer.ini" <<END
+[databases]
+* = host=$folder port=5432 user=postgres
+[pgbouncer]
+listen_addr =
+listen_port = $port
+unix_socket_dir = $folder
+auth_type = any
+pool_mode = transaction
+default_pool_size = $2
+logfile = $folder/pgbouncer.log
+pidfile = $folder/pgbouncer.pid
+END
+  chmod a+r "$folder/pgbouncer.ini"
+  if ! postgres_run "$folder" pgbouncer --daemon --quiet pgbouncer.ini >/dev/null; then
+    echo "Cannot start PgBouncer. On Debian: apt-get install pgbouncer" >&2
+    exit 1
+  fi
+  trap 'kill "$(<"$folder/pgbouncer.pid")"' EXIT
+  trap exit HUP INT TERM PIPE
+  for ((tries = 0; tries < 1200; ++tries)); do
+    if [[ -s $folder/pgbouncer.pid && -S $folder/.s.PGSQL.$port ]]; then
+      echo "$port"
+      cat >/dev/null
+      exit
+    fi
+    sleep 0.05
+  done
+  exit 1
 )

@@ -1,1 +1,1 @@
-nextfire_test(asio nextfire::asio)
+nextfire_test(asio nextfire::compiled nextfire::asio)

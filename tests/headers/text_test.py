@@ -15,11 +15,13 @@ MAY_INCLUDE = {
     "zones": {"core"},
     "schedule": {"core", "rules", "zones"},
     "runtime": {"core", "rules", "zones", "schedule"},
-    "ext": {"core", "rules", "zones", "schedule", "runtime"},
+    "store": {"core", "rules", "zones", "schedule", "runtime"},
+    "ext": {"core", "rules", "zones", "schedule", "runtime", "store"},
 }
 LAYER_OF_UMBRELLA = {"schedule.hpp": "schedule", "nextfire.hpp": "runtime"}
 THREAD_HEADERS = {"thread", "mutex", "shared_mutex", "condition_variable", "future"}
-SYSTEM_HEADERS = {"dirent.h", "sys/prctl.h"}
+IO_HEADERS = {"cstdio", "filesystem", "fstream", "iostream", "ostream"}
+SYSTEM_HEADERS = {"dirent.h", "process.h", "signal.h", "sys/prctl.h", "unistd.h"}
 
 
 def layer_of(header):
@@ -41,6 +43,25 @@ def own_includes():
     return [(header, included.removeprefix(prefix)) for header, included in includes() if included.startswith(prefix)]
 
 
+def reached_from(prefix):
+    """All that the headers whose paths start with `prefix` include, directly or not."""
+    graph = {}
+    for header, included in includes():
+        graph.setdefault(header, set()).add(included.removeprefix("nextfire/"))
+    waiting = under(prefix, graph)
+    assert waiting, f"no header is under {prefix}"
+    reached = set()
+    while waiting:
+        found = graph.get(waiting.pop(), set()) - reached
+        reached |= found
+        waiting |= found
+    return reached
+
+
+def under(prefixes, headers):
+    return {header for header in headers if header.startswith(prefixes)}
+
+
 class Layers(unittest.TestCase):
     def test_a_layer_includes_only_those_that_it_is_built_on(self):
         self.assertTrue(own_includes())
@@ -57,7 +78,27 @@ class Layers(unittest.TestCase):
     def test_the_next_fire_math_has_no_threads(self):
         for header, included in includes():
             if included in THREAD_HEADERS:
-                self.assertIn(layer_of(header), {"runtime", "ext"}, f"{header} includes {included}")
+                self.assertIn(layer_of(header), {"runtime", "store", "ext"}, f"{header} includes {included}")
+
+    def test_the_policy_has_no_lock_thread_or_io_and_knows_no_engine(self):
+        reached = reached_from("runtime/policy/")
+        self.assertFalse(THREAD_HEADERS & reached)
+        self.assertFalse(under(("runtime/memory/", "runtime/host/", "store/"), reached))
+        for header, included in includes():
+            if header.startswith("runtime/policy/"):
+                self.assertNotIn(included, IO_HEADERS | SYSTEM_HEADERS | {"atomic"}, header)
+
+    def test_the_engine_has_no_lock_and_knows_no_host_or_store(self):
+        self.assertFalse(under(("runtime/host/", "store/"), reached_from("runtime/memory/")))
+        for header, included in includes():
+            if header.startswith("runtime/memory/"):
+                self.assertNotIn(included, THREAD_HEADERS, header)
+
+    def test_the_store_does_not_include_the_engine(self):
+        self.assertFalse(under("runtime/memory/", reached_from("store/")))
+
+    def test_the_client_does_not_include_the_host(self):
+        self.assertFalse(under("runtime/host/", reached_from("store/client")))
 
 
 class Version(unittest.TestCase):

@@ -1,1 +1,1 @@
-nextfire_test(json nextfire::json)
+nextfire_test(json nextfire::compiled nextfire::json)

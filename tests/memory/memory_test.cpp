@@ -61,3 +61,50 @@ TEST_CASE("memory is level over 10 million finished timers, and as many that wer
     CHECK(bytes_in_use() < before + slack);
     CHECK(fired == 10'001'000);
 }
+
+TEST_CASE("memory is level over 4,000 updates that each bring a new trigger name") {
+    const bool runs_between = GENERATE(false, true);
+    simulator jobs;
+    const nf::job_id id = jobs.add(nf::manual, [] {});
+    int updates = 0;
+    const auto update_until = [&](int total) {
+        while (updates < total) {
+            jobs.update(id, {{.name = "trigger " + std::to_string(++updates), .when = "@every 1s"}}, {});
+            jobs.run_until(jobs.now() + (runs_between ? 1s : 0s));
+        }
+    };
+    update_until(100);
+    const std::size_t before = bytes_in_use();
+
+    update_until(4100);
+
+    CHECK(bytes_in_use() < before + slack);
+    CHECK(jobs.triggers(id).size() == 1);
+    // Each record keeps the name of its trigger, although that is long gone.
+    int number = 4100 - 16;
+    for (const nf::run_record& record : jobs.history(id)) {
+        CHECK(record.trigger == "trigger " + std::to_string(++number));
+    }
+    CHECK(jobs.status(id)->counts.succeeded == (runs_between ? 4100 : 0));
+}
+
+TEST_CASE("memory is level over 4,000 updates that each drop a trigger whose run is in progress") {
+    simulator jobs;
+    nf::completion token;
+    const nf::job_id id = jobs.add(nf::manual, [&](const nf::run& run) { token = run.defer(); });
+    int updates = 0;
+    const auto update_until = [&](int total) {
+        while (updates < total) {
+            jobs.update(id, {{.name = "trigger " + std::to_string(++updates), .when = "@every 1s"}}, {});
+            token.succeed();
+            jobs.run_until(jobs.now() + 1s);
+        }
+    };
+    update_until(100);
+    const std::size_t before = bytes_in_use();
+
+    update_until(4100);
+
+    CHECK(bytes_in_use() < before + slack);
+    CHECK(jobs.history(id).back().trigger == "trigger 4099");
+}

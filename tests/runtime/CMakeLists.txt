@@ -1,1 +1,1 @@
-nextfire_test(runtime)
+nextfire_test(runtime nextfire::compiled)

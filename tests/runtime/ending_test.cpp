@@ -136,3 +136,16 @@ TEST_CASE("a job's destructor may poll a scheduler that is being destroyed, alth
     }
     CHECK(polled);
 }
+
+TEST_CASE("with no store to leave it in, a tick whose retry lies beyond a drain ends with its last failure") {
+    bench sim;
+    const auto failing = [] { throw std::runtime_error{"no route"}; };
+    const nf::job_id id = sim.jobs.add("1 12 * * *", failing, {.retry = {.max_attempts = 3, .delay = 1h}});
+    sim.run_for(1min);
+
+    sim.jobs.drain(1ms);
+
+    CHECK(sim.jobs.stopped());
+    REQUIRE(sim.history(id) == lines{"12:01:00 failed"});
+    CHECK(sim.jobs.history(id).at(0).error == "no route");
+}

@@ -224,3 +224,21 @@ TEST_CASE("jobs that are all data call a handler with their payload") {
     CHECK(batch.error().message().starts_with("no handler is named 'post'"));
     CHECK_FALSE(sim.jobs.find("a"));
 }
+
+TEST_CASE("a payload holds up to 16 MiB, whichever call gives it") {
+    const std::string largest(std::size_t{16} << 20U, 'x');
+    const nf::handler_call too_large{"mail", largest + "x"};
+    bench sim;
+    std::size_t size_seen = 0;
+    sim.jobs.handle("mail", [&](const nf::run& run) { size_seen = run.payload.size(); });
+    const nf::job_id id = sim.jobs.add(nf::manual, nf::handler_call{"mail", largest});
+
+    CHECK_FALSE(sim.jobs.try_add(nf::manual, too_large).has_value());
+    CHECK_FALSE(sim.jobs.add_all({{.call = too_large, .options = {.name = "large"}}}).has_value());
+    CHECK(sim.jobs.set_payload(id, largest));
+    CHECK_THROWS_AS(sim.jobs.set_payload(id, too_large.payload), nf::exception);
+
+    sim.jobs.run_now(id);
+    CHECK(size_seen == largest.size());
+    CHECK(sim.jobs.statuses().size() == 1);
+}

@@ -196,3 +196,68 @@ TEST_CASE("a run that fails after it was asked to stop has failed, and is not tr
 
     CHECK(sim.history(id) == lines{"12:00:00 failed"});
 }
+
+TEST_CASE("consecutive skips are one record, so a long run evicts no failure, and each skip still has its event") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add("* * * * *", sim.slow());
+    sim.run_for(1min);
+    sim.open_runs.front().fail("no route");
+    sim.open_runs.clear();
+
+    sim.run_for(101min);
+
+    REQUIRE(sim.history(id) == lines{"12:01:00 failed", "12:03:00-13:42:00 skipped"});
+    CHECK(sim.jobs.history(id).back().ticks == 100);
+    CHECK(sim.status(id).counts == nf::counts{.failed = 1, .skipped = 100});
+    nf::instant tick = at("2027-03-01T12:03:00Z");
+    for (const nf::event& event : sim.events) {
+        if (event.record.outcome == nf::outcome::skipped) {
+            CHECK(event.record.scheduled_at == tick);
+            CHECK(event.record.last_scheduled_at == tick);
+            CHECK(event.record.ticks == 1);
+            tick += 1min;
+        }
+    }
+    CHECK(tick == at("2027-03-01T13:43:00Z"));
+}
+
+TEST_CASE("skips are one record whichever policy makes them") {
+    const auto [policy, expected] = GENERATE(table<nf::when_busy, std::string>({
+        {nf::when_busy::skip, "12:02:00-12:30:00 skipped"},
+        {nf::when_busy::wait, "12:03:00-12:30:00 skipped"},     // 12:02 is in line.
+        {nf::when_busy::replace, "12:02:00-12:29:00 skipped"},  // 12:30 is.
+    }));
+    bench sim;
+    const nf::job_id id = sim.jobs.add("* * * * *", sim.slow(), {.when_busy = policy, .max_waiting = 1, .history = 1});
+
+    sim.run_for(30min);
+
+    CHECK(sim.history(id) == lines{expected});
+}
+
+TEST_CASE("a run between two stretches of skips keeps them apart, also once the history is full") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add("* * * * *", sim.slow(), {.history = 3});
+
+    for (int round = 0; round < 3; ++round) {
+        sim.run_for(4min);
+        sim.end_oldest();
+    }
+
+    CHECK(sim.history(id) == lines{"12:05:00 succeeded", "12:10:00-12:12:00 skipped", "12:09:00 succeeded"});
+}
+
+TEST_CASE("a record of skips holds the ticks of one trigger, and no manual run") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add(
+        {nf::trigger{.name = "early", .when = "1-4 * * * *"}, nf::trigger{.name = "late", .when = "5-7 * * * *"}},
+        sim.slow());
+
+    sim.run_for(10min);
+    sim.jobs.run_now(id);
+
+    REQUIRE(sim.history(id) == lines{"12:02:00-12:04:00 skipped", "12:05:00-12:07:00 skipped", "12:10:00 skipped"});
+    CHECK(sim.jobs.history(id).at(0).trigger == "early");
+    CHECK(sim.jobs.history(id).at(1).trigger == "late");
+    CHECK(sim.jobs.history(id).at(2).manual);
+}

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <thread>
 
 #include "fixture.hpp"
 
@@ -80,4 +81,21 @@ TEST_CASE("two every-second jobs that share one worker both get every turn") {
 
     CHECK(jobs.status(first)->counts == nf::counts{.succeeded = 100});
     CHECK(jobs.status(second)->counts == nf::counts{.succeeded = 100});
+}
+
+TEST_CASE("a queued task never waits while a worker sleeps: a lone task runs after every burst") {
+    std::atomic<int> ran = 0;
+    // No worker wakes by itself within the test, so a task that is left in the queue stays there.
+    const nf::thread_pool pool{{.idle_timeout = 1h}};
+
+    for (int round = 1; round <= 40; ++round) {
+        CAPTURE(round);
+        for (int count = 0; count < 1000; ++count) {
+            pool.execute([&] { ++ran; });
+        }
+        std::this_thread::sleep_for(20ms);
+        pool.execute([&] { ++ran; });
+
+        REQUIRE(eventually([&] { return ran == round * 1001; }));
+    }
 }

@@ -3,23 +3,27 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <set>
 
 #include <nextfire/core/instant.hpp>
+
+#include "expected_one_shot.hpp"
 
 namespace simulation {
 
 using nextfire::instant;
 using std::chrono::milliseconds;
 
-/// A plain model of one trigger that fires every `period`, by the wall clock or in elapsed time. It lists the ticks
-/// that the scheduler owes an account of, and shares no code with it.
+/// A plain model of one trigger that fires every `period`, by the wall clock or in elapsed time, until it is given a
+/// one-shot. It lists the ticks that the scheduler owes an account of, and shares no code with it.
 class expected_ticks {
 public:
     milliseconds period{};
     bool is_elapsed = false;
     bool enabled = true;
     std::multiset<instant> owed;
+    std::optional<expected_one_shot> one_shot;
 
     void reschedule(milliseconds new_period, bool elapsed, instant now) {
         period = new_period;
@@ -29,6 +33,53 @@ public:
         aim(now);
     }
 
+    void reschedule_once(instant time, instant now, bool is_live) {
+        if (!one_shot) {
+            one_shot.emplace();
+        }
+        one_shot->schedule(time, now, is_live, owed);
+    }
+
+    /// The job has been resumed, or the trigger switched on.
+    void release(instant now, bool is_live) {
+        if (!one_shot) {
+            aim(now);
+        } else if (is_live) {
+            one_shot->go_live(now, owed);
+        }
+    }
+
+    /// Time has passed, and the wall clock was stepped as `follow` says.
+    void move_clock(milliseconds step, instant now, instant restored, bool is_live) {
+        if (one_shot) {
+            one_shot->pass_time(now, is_live, owed);
+            return;
+        }
+        if (is_live || is_elapsed) {
+            follow(step, now, restored);
+        }
+        if (is_live) {
+            pass_time(now);
+        }
+    }
+
+    /// Whether `count` ticks from `first` to `last` were owed. They no longer are.
+    bool settle(instant first, instant last, std::uint64_t count) {
+        if (one_shot) {
+            one_shot->settle_early(first, owed);
+        }
+        const milliseconds spacing = count > 1 ? (last - first) / static_cast<int>(count - 1) : milliseconds{0};
+        for (int index = 0; index < static_cast<int>(count); ++index) {
+            const auto tick = owed.find(first + index * spacing);
+            if (tick == owed.end()) {
+                return false;
+            }
+            owed.erase(tick);
+        }
+        return true;
+    }
+
+private:
     void aim(instant now) {
         last_ = last_ - now > tolerance() ? instant{} : last_;
         cursor_ = is_elapsed ? now : std::max(now, last_);
@@ -57,20 +108,6 @@ public:
         cursor_ = std::max(cursor_, now);
     }
 
-    /// Whether `count` ticks from `first` to `last` were owed. They no longer are.
-    bool settle(instant first, instant last, std::uint64_t count) {
-        const milliseconds spacing = count > 1 ? (last - first) / static_cast<int>(count - 1) : milliseconds{0};
-        for (int index = 0; index < static_cast<int>(count); ++index) {
-            const auto tick = owed.find(first + index * spacing);
-            if (tick == owed.end()) {
-                return false;
-            }
-            owed.erase(tick);
-        }
-        return true;
-    }
-
-private:
     /// A rule for every other hour is no all-day rule.
     [[nodiscard]] milliseconds tolerance() const {
         return is_elapsed || period > std::chrono::hours{1} ? std::chrono::minutes{180} : std::chrono::minutes{1};

@@ -1,61 +1,33 @@
-// Random adds, edits, pauses, slow runs, failures and clock steps, with every promise checked after each.
+// Random adds, edits, pauses, one-shots, timers, slow runs, failures of jobs and of the executor, and clock steps, with
+// every promise checked after each.
 // NEXTFIRE_SEEDS sets how many seeds to try.
 
-#include <array>
 #include <cstdlib>
 #include <map>
-#include <random>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <nextfire/nextfire.hpp>
 
-#include "expected_ticks.hpp"
+#include "chance.hpp"
+#include "expected_job.hpp"
+#include "expected_timers.hpp"
 #include "support/catch.hpp"
 
 namespace simulation {
 namespace {
-
-namespace nf = nextfire;
-using namespace std::chrono_literals;
-
-struct rule {
-    const char* text;
-    milliseconds period;
-    bool is_elapsed;
-};
-
-constexpr std::array<rule, 6> rules{{
-    {"*/20 * * * * *", 20s, false},
-    {"* * * * *", 1min, false},
-    {"every 7 minutes", 7min, false},
-    {"0 */2 * * *", 2h, false},
-    {"@every 45s", 45s, true},
-    {"@every 10m", 10min, true},
-}};
-
-struct expected_job {
-    nf::job_options options;
-    std::map<std::string, expected_ticks> triggers;
-    bool paused = false;
-    std::size_t manual_owed = 0;
-    int in_progress = 0;
-    int scheduled_runs = 0;
-    std::map<std::pair<std::string, instant>, std::size_t> first_attempts;
-
-    /// Once a job reaches `max_runs` its ticks depend on how runs end, which the model does not follow.
-    [[nodiscard]] bool is_modelled() const { return options.max_runs == nf::unlimited; }
-};
 
 struct open_run {
     nf::job_id job;
     nf::completion token;
 };
 
+template <class Executor>
 class world {
 public:
-    explicit world(unsigned seed) : random_{seed} {
+    explicit world(unsigned seed) : dice_{seed} {
         jobs_.on_event([this](const nf::event& event) { note(event); });
     }
 
@@ -66,18 +38,37 @@ public:
             act();
             jobs_.poll();
             audit();
+            if (below(3) == 0) {
+                timers_.act(jobs_);
+                jobs_.poll();
+                audit();
+            }
         }
         jobs_.on_event([](const nf::event&) {});
         jobs_.stop();
+        require(timers_.has_ended_each_delay_once(), "a delay's callback is called exactly once");
         return fault_;
     }
 
 private:
-    std::size_t below(std::size_t limit) { return random_() % limit; }
+    std::size_t below(std::size_t limit) { return dice_.below(limit); }
 
     template <class T>
     T one_of(std::initializer_list<T> choices) {
-        return choices.begin()[below(choices.size())];
+        return dice_.one_of(choices);
+    }
+
+    Executor make_executor() {
+        if constexpr (std::is_same_v<Executor, unreliable_executor>) {
+            return {&dice_};
+        } else {
+            return {};
+        }
+    }
+
+    /// On either side of now and of the grace. The half second keeps it off the ticks of every rule.
+    instant any_one_shot_time() {
+        return clock_.now() + 500ms + one_of<milliseconds>({-1h, -301s, -5min, -1s, 0s, 30s, 10min, 3h});
     }
 
     void require(bool holds, const char* promise) {
@@ -96,13 +87,7 @@ private:
         const instant restored = is_step ? note_step(step, before) : instant{};
         for (auto& [id, job] : expected_) {
             for (auto& [name, trigger] : job.triggers) {
-                const bool is_live = trigger.enabled && !job.paused;
-                if (is_live || trigger.is_elapsed) {
-                    trigger.follow(step, clock_.now(), restored);
-                }
-                if (is_live) {
-                    trigger.pass_time(clock_.now());
-                }
+                trigger.move_clock(step, clock_.now(), restored, trigger.enabled && !job.paused);
             }
         }
     }
@@ -129,7 +114,7 @@ private:
             add();
             return;
         }
-        const auto chosen = std::next(expected_.begin(), static_cast<std::ptrdiff_t>(below(expected_.size())));
+        const auto chosen = dice_.place_in(expected_);
         auto& [id, job] = *chosen;
         if (roll == 1 && below(3) == 0) {
             jobs_.remove(id);
@@ -166,47 +151,73 @@ private:
             .first_attempts = {}};
         std::vector<nf::trigger> triggers;
         for (std::size_t count = below(3); count > 0; --count) {
-            const rule& chosen = rules[below(rules.size())];
-            triggers.push_back({.name = std::to_string(count), .when = chosen.text});
-            job.triggers[triggers.back().name].reschedule(chosen.period, chosen.is_elapsed, clock_.now());
+            const std::string name = std::to_string(count);
+            triggers.push_back({.name = name, .when = choose_schedule(job.triggers[name], true)});
         }
+        // The add may itself report a one-shot as missed, before its id is known.
+        early_events_.emplace();
         const nf::job_id id = jobs_.add(triggers, [this](const nf::run& run) { work(run); }, job.options);
         expected_.emplace(id, std::move(job));
+        const auto early = std::exchange(early_events_, std::nullopt);
+        for (const nf::event& event : *early) {
+            note(event);
+        }
+    }
+
+    /// Gives the model of a trigger a schedule, and returns that.
+    nf::schedule choose_schedule(expected_ticks& trigger, bool is_live) {
+        if (trigger.one_shot || below(5) == 0) {
+            instant time = any_one_shot_time();
+            while (trigger.one_shot && trigger.one_shot->has_had(time)) {
+                time += 1ms;
+            }
+            trigger.reschedule_once(time, clock_.now(), is_live);
+            return nf::once(time);
+        }
+        const rule& chosen = rules[below(rules.size())];
+        if (chosen.period != trigger.period) {
+            trigger.reschedule(chosen.period, chosen.is_elapsed, clock_.now());
+        }
+        return chosen.text;
     }
 
     void toggle_pause(nf::job_id id, expected_job& job) {
         job.paused = !job.paused;
-        job.paused ? jobs_.pause(id) : jobs_.resume(id);
         for (auto& [name, trigger] : job.triggers) {
             if (!job.paused) {
-                trigger.aim(clock_.now());
+                trigger.release(clock_.now(), trigger.enabled);
             }
         }
+        job.paused ? jobs_.pause(id) : jobs_.resume(id);
     }
 
     void edit_trigger(nf::job_id id, expected_job& job, bool toggle) {
         if (job.triggers.empty()) {
             return;
         }
-        auto& [name, trigger] =
-            *std::next(job.triggers.begin(), static_cast<std::ptrdiff_t>(below(job.triggers.size())));
-        const rule& chosen = rules[below(rules.size())];
+        auto& [name, trigger] = *dice_.place_in(job.triggers);
         if (toggle) {
             trigger.enabled = !trigger.enabled;
             if (trigger.enabled) {
-                trigger.aim(clock_.now());
+                trigger.release(clock_.now(), !job.paused);
             }
             jobs_.enable(id, name, trigger.enabled);
             return;
         }
-        if (chosen.period != trigger.period) {
-            trigger.reschedule(chosen.period, chosen.is_elapsed, clock_.now());
+        const nf::schedule when = choose_schedule(trigger, trigger.enabled && !job.paused);
+        if (below(2) == 0) {
+            jobs_.reschedule(id, name, when);
+            return;
         }
-        jobs_.reschedule(id, name, chosen.text);
+        std::vector<nf::trigger> triggers;
+        for (const nf::trigger_status& each : jobs_.triggers(id)) {
+            triggers.push_back({each.name, each.name == name ? when : each.when, each.enabled});
+        }
+        jobs_.update(id, triggers, job.options);
     }
 
     void end_a_run() {
-        const auto chosen = open_runs_.begin() + static_cast<std::ptrdiff_t>(below(open_runs_.size()));
+        const auto chosen = dice_.place_in(open_runs_);
         open_run ending = std::move(*chosen);
         open_runs_.erase(chosen);
         if (expected_.contains(ending.job)) {
@@ -254,6 +265,11 @@ private:
     }
 
     void note(const nf::event& event) {
+        if (early_events_) {
+            early_events_->push_back(event);
+            return;
+        }
+        timers_.note(event);
         if (event.kind != nf::event_kind::ended || !expected_.contains(event.job)) {
             return;
         }
@@ -262,13 +278,29 @@ private:
         if (record.manual) {
             require(job.manual_owed-- > 0, "a manual run ends once");
         } else if (job.is_modelled()) {
-            job.first_attempts[{record.trigger, record.scheduled_at}] -= record.attempt > 0 ? 1U : 0U;
+            std::size_t& first_attempts = job.first_attempts[{record.trigger, record.scheduled_at}];
+            first_attempts -= record.attempt > 0 && first_attempts > 0 ? 1U : 0U;
             require(job.triggers.at(record.trigger).settle(record.scheduled_at, record.last_scheduled_at, record.ticks),
                     "a tick ends once, and only if it has come");
+            check_one_shot(job, record);
+        }
+    }
+
+    void check_one_shot(const expected_job& job, const nf::run_record& record) {
+        using fate = expected_one_shot::fate;
+        const std::optional<expected_one_shot>& one_shot = job.triggers.at(record.trigger).one_shot;
+        const fate expected = one_shot ? one_shot->fate_of(record.scheduled_at) : fate::open;
+        if (record.outcome == nf::outcome::missed) {
+            const bool has_other_cause = job.options.deadline || job.options.catch_up == nf::catch_up::all;
+            require(expected != fate::not_missed || has_other_cause, "a one-shot under the grace is not missed");
+        } else {
+            require(expected != fate::missed, "a one-shot that is too old, or that passed while held back, is missed");
         }
     }
 
     void audit() {
+        const char* broken_by_a_timer = timers_.audit();
+        require(broken_by_a_timer == nullptr, broken_by_a_timer);
         for (const auto& [id, job] : expected_) {
             const nf::job_status status = jobs_.status(id).value();
             std::size_t owed = job.manual_owed;
@@ -285,14 +317,16 @@ private:
         }
     }
 
-    std::mt19937 random_;
+    chance dice_;
     nf::manual_clock clock_{nf::parse_instant("2027-03-01T12:00:00Z").value()};
     std::map<nf::job_id, expected_job> expected_;
+    expected_timers timers_{clock_, dice_};
+    std::optional<std::vector<nf::event>> early_events_;
     std::vector<open_run> open_runs_;
     std::vector<std::pair<milliseconds, instant>> steps_back_;
     bool has_stepped_back_ = false;
     std::string fault_;
-    nf::scheduler<nf::manual_clock, nf::inline_executor> jobs_{clock_, {}};
+    nf::scheduler<nf::manual_clock, Executor> jobs_{clock_, make_executor()};
 };
 
 }  // namespace
@@ -302,7 +336,8 @@ TEST_CASE("whatever happens, no tick is early, doubled or unaccounted for, and n
     const unsigned long seeds = chosen ? std::stoul(chosen) : 500;
     for (unsigned seed = 1; seed <= seeds; ++seed) {
         CAPTURE(seed);
-        const std::string broken_promise = world{seed}.play(300);
+        const std::string broken_promise =
+            seed % 2 == 0 ? world<nf::inline_executor>{seed}.play(300) : world<unreliable_executor>{seed}.play(300);
         CAPTURE(broken_promise);
         REQUIRE(broken_promise.empty());
     }

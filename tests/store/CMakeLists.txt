@@ -1,7 +1,7 @@
 add_executable(store_member member.cpp)
-target_link_libraries(store_member PRIVATE nextfire::sqlite nextfire::postgres)
+target_link_libraries(store_member PRIVATE nextfire::compiled nextfire::sqlite nextfire::postgres)
 
-nextfire_test(store nextfire::sqlite nextfire::postgres)
+nextfire_test(store nextfire::compiled nextfire::sqlite nextfire::postgres)
 add_dependencies(store_test store_member)
 # No test cuts the power, and without fsync a busy disk cannot make a lease run out.
 target_compile_definitions(store_test PRIVATE

@@ -63,7 +63,7 @@ TEST_CASE("if the store fails the tick waits, the write is retried, and events s
     program->add("@hourly", program.work(), {.name = "stored"});
     program->add("@hourly", program.work());
     {
-        const rejected_writes fault{database, "nextfire_progress", "UPDATE"};
+        const rejected_writes fault{database, "nextfire_jobs", "UPDATE"};
         CHECK(program.run_to(61min) == lines{" 01:00:00"});
         CHECK(program.run_to(62min).empty());
     }
@@ -104,18 +104,18 @@ TEST_CASE("while the store fails, a job in code waits for it, and a job made at 
     CHECK(program.run_to(1h) == lines{"code 01:00:00"});
 }
 
-TEST_CASE("an edit made while the store fails takes effect at once, and is stored later") {
+TEST_CASE("an edit that cannot be committed throws, and changes nothing") {
     FOR_EACH_STORE(database);
     {
         host first{database};
         const auto id = first->add("@hourly", first.work(), {.name = "job"});
         const rejected_writes fault{database, "nextfire_jobs", "UPDATE"};
-        CHECK(first->pause(id));
-        CHECK(first.status("job").state == nf::job_state::paused);
+        CHECK_THROWS_WITH(first->pause(id), says("out of order"));
+        CHECK(first.status("job").state != nf::job_state::paused);
     }
     host second{database};
     second->add("@hourly", second.work(), {.name = "job"});
-    CHECK(second.status("job").state == nf::job_state::paused);
+    CHECK(second.run_to(1h) == lines{"job 01:00:00"});
 }
 
 TEST_CASE("on a full disk SQLite starts no run, and loses no tick") {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 #include <limits>
 #include <string>
@@ -40,6 +41,17 @@ private:
     int file_;
 };
 
+bool is_gate_open(const nf::run& run) {
+    return std::filesystem::exists(std::filesystem::path{run.payload} / run.job_name);
+}
+
+/// The gate's folder goes when its test ends, so no process is left waiting.
+void wait_at_gate(const nf::run& run) {
+    while (!is_gate_open(run) && std::filesystem::exists(run.payload)) {
+        std::this_thread::sleep_for(milliseconds{20});
+    }
+}
+
 void register_handlers(nf::basic_scheduler& jobs, const journal_writer& journal) {
     // Lasts as many milliseconds as its payload says.
     jobs.handle("work", [&](const nf::run& run) {
@@ -53,6 +65,22 @@ void register_handlers(nf::basic_scheduler& jobs, const journal_writer& journal)
         while (run.iteration == 1 && run.attempt == 1 && !run.stop_requested()) {
             std::this_thread::sleep_for(milliseconds{5});
         }
+        journal.note("end", run);
+    });
+    // Lasts until there is a file named for the job in the folder that its payload names. It heeds no request to stop.
+    jobs.handle("gated", [&](const nf::run& run) {
+        journal.note("start", run);
+        wait_at_gate(run);
+        journal.note("end", run);
+    });
+    // The same, but while the gate is shut it stops the scheduler, as a program does that is told to end.
+    jobs.handle("stop", [&](const nf::run& run) {
+        journal.note("start", run);
+        if (!is_gate_open(run)) {
+            jobs.stop();
+            journal.note("stopped", run);
+        }
+        wait_at_gate(run);
         journal.note("end", run);
     });
     jobs.handle("crash", [&](const nf::run& run) {

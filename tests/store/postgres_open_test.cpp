@@ -41,11 +41,11 @@ TEST_CASE_METHOD(postgres_place, "tables that are not ours are refused and left 
 
 TEST_CASE_METHOD(postgres_place, "a newer PostgreSQL schema is refused, even by a member that has it open") {
     const nf::store member = nf::postgres_store::open(url).value();
-    database.sql("UPDATE nextfire_store SET schema_version = 2");
+    database.sql("UPDATE nextfire_store SET schema_version = 3");
 
-    CHECK_THAT(nf::postgres_store::open(url).error().message(), says("schema version 2") && says("upgrade nextfire"));
-    CHECK_THAT(member.remember("key", "value").error().message(), says("schema version 2"));
-    CHECK(database.sql("SELECT count(*) FROM nextfire_members") == "1");
+    CHECK_THAT(nf::postgres_store::open(url).error().message(), says("schema version 3") && says("upgrade nextfire"));
+    CHECK_THAT(member.remember("key", "value").error().message(), says("schema version 3"));
+    CHECK(database.sql("SELECT count(*) FROM nextfire_facts") == "0");
 }
 
 TEST_CASE_METHOD(postgres_place, "inspecting a PostgreSQL store creates and changes nothing") {

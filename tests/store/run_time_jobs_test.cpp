@@ -42,9 +42,9 @@ TEST_CASE("a job made at run time comes back with its handler, with its last pay
 TEST_CASE("one stored job among twenty that cannot be loaded is reported and kept, and the rest run") {
     FOR_EACH_STORE(database);
     const auto [damage, cause] = GENERATE(table<std::string, std::string>({
-        {"UPDATE nextfire_jobs SET definition = 'nonsense' WHERE name = 'job7'", "damaged"},
-        {"UPDATE nextfire_progress SET progress = '99 nonsense' WHERE id = 8", "damaged"},
-        {"DELETE FROM nextfire_progress WHERE id = 8", "damaged"},
+        {"UPDATE nextfire_jobs SET triggers = 'nonsense' WHERE name = 'job7'", "damaged"},
+        {"UPDATE nextfire_jobs SET progress = '99 nonsense' WHERE name = 'job7'", "damaged"},
+        {"UPDATE nextfire_jobs SET options = 'nonsense' WHERE name = 'job7'", "damaged"},
         {"UPDATE nextfire_jobs SET handler = 'fax' WHERE name = 'job7'", "no handler is named 'fax'"},
     }));
     store_emails(database, 20);
@@ -90,8 +90,8 @@ TEST_CASE("a stored job whose zone is not installed here is reported and kept") 
     }
     database.sql(
         database.is_sqlite()
-            ? "UPDATE nextfire_jobs SET definition = replace(definition, 'Tokyo', 'Xxxxx')"
-            : "UPDATE nextfire_jobs SET definition = replace(encode(definition, 'escape'), 'Tokyo', 'Xxxxx')::bytea");
+            ? "UPDATE nextfire_jobs SET triggers = replace(triggers, 'Tokyo', 'Xxxxx')"
+            : "UPDATE nextfire_jobs SET triggers = replace(encode(triggers, 'escape'), 'Tokyo', 'Xxxxx')::bytea");
     host second{database};
     second->handle("email", second.work());
 
@@ -110,7 +110,7 @@ TEST_CASE("a job may edit and remove itself from its own body") {
     program->add("@hourly", nf::handler_call{"email", "first"}, {.name = "job"});
 
     CHECK(program.run_to(5h) == lines{"job 01:00:00 first", "job 02:00:00 last"});
-    CHECK(database.sql("SELECT count(*) FROM nextfire_progress") == "0");
+    CHECK(database.sql("SELECT count(*) FROM nextfire_runs") == "0");
 }
 
 TEST_CASE("the jobs and their history can be inspected beside a running scheduler") {

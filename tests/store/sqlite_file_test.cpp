@@ -88,15 +88,15 @@ TEST_CASE_METHOD(sqlite_file, "a file that is not ours is refused and left untou
 TEST_CASE_METHOD(sqlite_file, "a SQLite file of a newer schema is refused and left untouched") {
     SECTION("closed") {
         nf::sqlite_store::open(path).value();
-        sqlite_client{path}("PRAGMA user_version = 2");
+        sqlite_client{path}("PRAGMA user_version = 3");
     }
     SECTION("after a crash, with the new version only in its log") {
         nf::sqlite_store::open(folder / "original.db").value();
-        crash_after(folder / "original.db", "PRAGMA user_version = 2");
+        crash_after(folder / "original.db", "PRAGMA user_version = 3");
     }
     const std::string before = read_file(path) + read_file(path + "-wal");
 
-    CHECK_THAT(refusal(), says("schema version 2") && says("upgrade nextfire"));
+    CHECK_THAT(refusal(), says("schema version 3") && says("upgrade nextfire"));
     CHECK((read_file(path) + read_file(path + "-wal") == before));
 }
 

@@ -51,7 +51,12 @@ public:
     constexpr const T* operator->() const { return &value(); }
 
     /// The value, or `fallback` after a failure.
-    [[nodiscard]] constexpr T value_or(T fallback) const& { return has_value() ? *value_ : std::move(fallback); }
+    [[nodiscard]] constexpr T value_or(T fallback) const& {
+        if (has_value()) {
+            return *value_;
+        }
+        return fallback;
+    }
 
     /// Why there is no value. After a success its message is empty.
     [[nodiscard]] constexpr const nextfire::error& error() const& noexcept { return error_; }

@@ -3,13 +3,14 @@
 #include <nextfire/core/require_cpp20.hpp>
 
 #include <chrono>
-#include <memory>
 #include <string_view>
 #include <utility>
 
-#include <nextfire/ext/postgres/backend.hpp>
+#include <libpq-fe.h>
+
 #include <nextfire/nextfire.hpp>
-#include <nextfire/runtime/make_store.hpp>
+#include <nextfire/store/client.hpp>
+#include <nextfire/store/make_store.hpp>
 
 namespace nextfire {
 
@@ -20,39 +21,37 @@ struct postgres_options {
     timespan lease = std::chrono::seconds{30};
 };
 
-/// Shares named jobs among any number of schedulers, with no leader, through PostgreSQL. Link with libpq 12+.
+/// Shares named jobs and one-offs among any number of schedulers, with no leader, through PostgreSQL. Link with
+/// libpq 12+.
 ///
 ///     nextfire::scheduler<> jobs{{.store = nextfire::postgres_store::open("postgresql://db/app").value()}};
 class postgres_store : public store {
 public:
-    /// Joins the fleet at `url`, which is a URL or "keyword=value" text as libpq takes it, and creates the tables if
-    /// there are none. Each call makes one member, with two connections that it reopens when they break.
+    /// Opens the store at `url`, which is a URL or "keyword=value" text as libpq takes it, for one scheduler. It
+    /// creates the tables if there are none, and migrates those of an earlier release.
     ///
     /// It fails if the server cannot be reached. It also fails, and changes nothing, if tables of the same names were
     /// not written by nextfire or were by a newer release. No error shows the password.
-    static result<postgres_store> open(std::string_view url, const postgres_options& options = {}) {
-        const std::chrono::milliseconds lease = options.lease;
-        if (lease < std::chrono::milliseconds{100} || lease > std::chrono::days{1}) {
-            return detail::make_error("the lease is {} ms; write a span from 100 ms to a day, such as 30s",
-                                      {lease.count()});
-        }
-        return open_for(detail::sql::access::schedule, url, lease);
-    }
+    static result<postgres_store> open(std::string_view url, const postgres_options& options = {});
 
-    /// Opens an existing store for `job_names` and `history` only. It creates nothing, and needs only SELECT rights.
-    static result<postgres_store> inspect(std::string_view url) {
-        return open_for(detail::sql::access::inspect, url, {});
-    }
+    /// The same, for a `client`. It migrates nothing.
+    static result<postgres_store> connect(std::string_view url);
+
+    /// Opens an existing store only to read it. It creates nothing, and needs only SELECT rights.
+    static result<postgres_store> inspect(std::string_view url);
+
+    /// As `client::enqueue`, in the transaction that `connection` is in: the one-off is there if and when that commits.
+    /// Bad input, and a store that is not on the connection's `search_path`, leave the transaction usable.
+    static result<run_id> enqueue(PGconn* connection, handler_call call, enqueue_options options = {});
 
 private:
     explicit postgres_store(store opened) : store{std::move(opened)} {}
 
-    static result<postgres_store> open_for(detail::sql::access access, std::string_view url,
-                                           std::chrono::milliseconds lease) {
-        return detail::capture([&] {
-            return postgres_store{make_store(std::make_unique<detail::postgres::backend>(url, access, lease))};
-        });
-    }
+    static result<postgres_store> open_for(store_access access, std::string_view url, timespan lease);
 };
 
 }  // namespace nextfire
+
+#if !defined(NEXTFIRE_SEPARATE_COMPILATION)
+#include <nextfire/ext/postgres/store_impl.hpp>
+#endif

@@ -1,41 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <list>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include <nextfire/runtime/concurrency_policy.hpp>
+#include <nextfire/runtime/policy/overlap.hpp>
+
 namespace nextfire {
-
-/// For any limit on a count: no limit.
-inline constexpr int unlimited = (std::numeric_limits<int>::max)();
-
-/// What happens to a tick that finds its job at `max_concurrent`.
-enum class when_busy : std::uint8_t {
-    skip,     ///< It is dropped.
-    wait,     ///< It starts when a slot is free, in order. Beyond `max_waiting` it is dropped.
-    replace,  ///< The oldest run is asked to stop, and the tick starts when that has ended.
-};
-
-/// How many runs may overlap, and what happens to the next.
-struct concurrency_policy {
-    int max_concurrent = 1;                           ///< Slots for runs; at least 1, or `unlimited`.
-    nextfire::when_busy when_busy = when_busy::skip;  ///< What to do when all of them are taken.
-    int max_waiting = 100;                            ///< The longest line under `when_busy::wait`.
-
-    friend auto operator<=>(const concurrency_policy&, const concurrency_policy&) = default;
-};
-
-/// What a gate decided about one ticket.
-enum class admission : std::uint8_t {
-    start,    ///< It holds a slot: run it, and call `release` when it ends.
-    wait,     ///< It is in line, and `release` will hand it back.
-    skip,     ///< It is dropped.
-    replace,  ///< It is in line; ask the oldest run that has not been asked yet to stop.
-};
 
 /// Counts one job's runs and keeps the line of those waiting. It runs nothing itself and has no lock.
 ///
@@ -57,15 +33,16 @@ public:
         if (take_slot()) {
             return {admission::start};
         }
-        if (policy_.when_busy == when_busy::replace) {
-            return replace_with(std::move(ticket));
+        const detail::overlap_plan plan = detail::plan_overlap(policy_, running(), line_.size() - insisting_);
+        decision answer{plan.admission};
+        if (plan.displaces) {
+            answer.displaced =
+                take(std::find_if(line_.begin(), line_.end(), [](const entry& one) { return !one.insists; }));
         }
-        const bool has_room = line_.size() - insisting_ < static_cast<std::size_t>(policy_.max_waiting);
-        if (policy_.when_busy == when_busy::wait && has_room) {
+        if (plan.admission != admission::skip) {
             line_.push_back({std::move(ticket), false});
-            return {admission::wait};
         }
-        return {admission::skip};
+        return answer;
     }
 
     /// Gives `ticket` a slot or a place in line, whatever `when_busy` says. It is never dropped or displaced.
@@ -134,20 +111,6 @@ private:
         insisting_ -= place->insists ? 1U : 0U;
         line_.erase(place);
         return ticket;
-    }
-
-    /// Each slot has at most one replacement in line: when runs are slow to stop, the newest ticks win.
-    decision replace_with(Ticket ticket) {
-        decision answer{admission::replace};
-        if (line_.size() - insisting_ >= running()) {
-            auto oldest = line_.begin();
-            while (oldest->insists) {
-                ++oldest;
-            }
-            answer = {admission::wait, take(oldest)};
-        }
-        line_.push_back({std::move(ticket), false});
-        return answer;
     }
 
     concurrency_policy policy_;

@@ -4,7 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include <nextfire/runtime/engine/control.hpp>
+#include <nextfire/runtime/detail/exception_text.hpp>
+#include <nextfire/runtime/run.hpp>
+#include <nextfire/runtime/timespan.hpp>
 
 namespace nextfire {
 namespace detail {
@@ -19,7 +21,7 @@ public:
 
     ~delay_ending() {
         if (callback_) {
-            courier::shielded([this] { (*take())(false); });
+            call_shielded([this] { (*take())(false); });
         }
     }
 
@@ -40,21 +42,17 @@ private:
     std::optional<Callback> callback_;
 };
 
-template <class Callback>
-job_id add_delay(hub& core, std::chrono::milliseconds span, Callback callback) {
-    return add_timer(core, span, delay_ending<Callback>{std::move(callback)}, true);
-}
-
 }  // namespace detail
 
 /// What `scheduler::delay(span)` gives: `co_await` it in a coroutine of any type. No thread is blocked meanwhile.
 ///
 /// The coroutine goes on in the scheduler's executor, and must not be destroyed while it waits. The result is true
 /// once the time has passed, and false if the scheduler stopped first.
+template <class Scheduler>
 class [[nodiscard]] delay_awaitable {
 public:
     /// For `scheduler::delay`.
-    delay_awaitable(detail::hub& core, timespan span) : hub_{&core}, span_{span} {}
+    delay_awaitable(Scheduler& jobs, timespan span) : jobs_{&jobs}, span_{span} {}
 
     /// Never: even a delay of nothing lets other work run.
     bool await_ready() const noexcept { return false; }  // NOLINT(readability-convert-member-functions-to-static)
@@ -62,10 +60,10 @@ public:
     /// Sets the timer. A stopped scheduler does not suspend the coroutine at all.
     template <class Handle>
     bool await_suspend(Handle waiting) {
-        if (const detail::scheduler_lock held = hub_->lock(); hub_->is_stopped()) {
+        if (jobs_->stopped()) {
             return false;
         }
-        detail::add_delay(*hub_, span_, [this, waiting](bool completed) {
+        jobs_->delay(span_, [this, waiting](bool completed) {
             completed_ = completed;
             waiting.resume();
         });
@@ -76,7 +74,7 @@ public:
     bool await_resume() const noexcept { return completed_; }
 
 private:
-    detail::hub* hub_;
+    Scheduler* jobs_;
     timespan span_;
     bool completed_ = false;
 };

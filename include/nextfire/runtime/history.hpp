@@ -1,11 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include <nextfire/core/instant.hpp>
@@ -77,63 +75,26 @@ struct counts {
     friend bool operator==(const counts&, const counts&) = default;
 };
 
-/// What became of one tick, of one manual run, or of a stretch of missed ticks.
+/// What became of one tick, of one manual run, or of a stretch of ticks that were missed or skipped.
 struct run_record {
     instant scheduled_at{};                          ///< The tick; of a stretch, the first.
     nextfire::outcome outcome = outcome::succeeded;  ///< How it ended.
     std::string trigger{};                           ///< The trigger's name; empty if it has none, or for a manual run.
     bool manual = false;                             ///< Whether `run_now` asked for it.
     int attempt = 0;                                 ///< The last attempt's number; 0 if none started.
-    instant started_at{};                  ///< When the last attempt started or, if none, when it was dropped.
-    std::chrono::milliseconds duration{};  ///< How long the last attempt took.
-    std::string error{};                   ///< Why it failed, if that is known.
-    instant last_scheduled_at{};           ///< The last tick of a stretch; otherwise `scheduled_at`.
-    std::uint64_t ticks = 1;               ///< How many ticks the record stands for, up to 10,000.
+    instant started_at{};                       ///< When the last attempt started or, if none, when it was dropped.
+    std::chrono::milliseconds duration{};       ///< How long the last attempt took.
+    std::string error{};                        ///< Why it failed, if that is known.
+    instant last_scheduled_at{};                ///< The last tick of a stretch; otherwise `scheduled_at`.
+    std::uint64_t ticks = 1;                    ///< How many ticks the record stands for; if missed, up to 10,000.
+    bool backfill = false;                      ///< Whether `backfill` asked for it.
+    std::string output{};                       ///< What the last attempt gave `run::set_output`.
+    std::vector<std::string> earlier_errors{};  ///< Why the attempts before the last failed: the latest 16, in order.
 
     /// How long after its tick the last attempt started.
     [[nodiscard]] std::chrono::milliseconds lateness() const { return started_at - scheduled_at; }
 
     friend bool operator==(const run_record&, const run_record&) = default;
-};
-
-/// The last few of a series of records. It allocates as they come, so a job that never runs costs nothing.
-template <class Record>
-class history_ring {
-public:
-    /// Adds `record` and, once `limit` are held, forgets the oldest. `limit` changes only by `set_limit`.
-    void push(Record record, std::size_t limit) {
-        if (records_.size() < limit) {
-            records_.push_back(std::move(record));
-        } else if (limit > 0) {
-            records_[oldest_] = std::move(record);
-            oldest_ = oldest_ + 1 == limit ? 0 : oldest_ + 1;
-        }
-    }
-
-    /// Keeps the newest `limit`, and makes that the limit for `push`.
-    void set_limit(std::size_t limit) {
-        std::vector<Record> kept;
-        for (std::size_t index = size() > limit ? size() - limit : 0; index < size(); ++index) {
-            kept.push_back(std::move(records_[(oldest_ + index) % size()]));
-        }
-        records_ = std::move(kept);
-        oldest_ = 0;
-    }
-
-    /// Where the next record goes, if there is room for it yet.
-    [[nodiscard]] const Record* next_place(std::size_t limit) const noexcept {
-        return records_.data() + (records_.size() < limit ? records_.size() : oldest_);
-    }
-
-    /// How many are held.
-    [[nodiscard]] std::size_t size() const noexcept { return records_.size(); }
-
-    /// The record at `index`, where 0 is the oldest.
-    const Record& operator[](std::size_t index) const { return records_[(oldest_ + index) % records_.size()]; }
-
-private:
-    std::vector<Record> records_;
-    std::size_t oldest_ = 0;
 };
 
 }  // namespace nextfire

@@ -10,12 +10,22 @@ namespace nextfire {
 /// Names one job of one scheduler. Once the job is removed the id is stale: harmless, and never a newer job's.
 /// A default-constructed id names no job.
 struct job_id {
-    std::uint32_t slot = 0;        ///< Where the scheduler keeps the job.
-    std::uint32_t generation = 0;  ///< Which of the jobs ever kept there it is, from 1.
+    std::uint32_t slot = 0;        ///< With `generation`, tells the job from all others.
+    std::uint32_t generation = 0;  ///< Never 0 for a job.
 
     friend auto operator<=>(const job_id&, const job_id&) = default;
 };
 
+namespace detail {
+
+/// The generations from this one up are those of stored jobs.
+inline constexpr std::uint32_t first_stored_generation = 0x8000'0000;
+
+constexpr bool is_stored(job_id id) {
+    return id.generation >= first_stored_generation;
+}
+
+}  // namespace detail
 }  // namespace nextfire
 
 /// Lets a `job_id` be the key of an unordered container.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <nextfire/core/instant.hpp>
-#include <nextfire/runtime/concurrency_gate.hpp>
+#include <nextfire/runtime/concurrency_policy.hpp>
 #include <nextfire/runtime/timespan.hpp>
 #include <nextfire/schedule.hpp>
 
@@ -24,6 +24,9 @@ struct retry_policy {
     int max_attempts = 1;                      ///< The first attempt included, so 1 means no retry.
     timespan delay = std::chrono::seconds{1};  ///< The pause before the second attempt.
     double factor = 2;                         ///< Each later pause is this many times the one before.
+    std::optional<timespan> max_delay{};       ///< No pause is longer than this.
+
+    friend auto operator<=>(const retry_policy&, const retry_policy&) = default;
 };
 
 /// How a job runs. Name only the options you want, in this order.
@@ -42,6 +45,10 @@ struct job_options {
     retry_policy retry{};                             ///< Off by default.
     int history = 16;                                 ///< How many records to keep.
     timespan grace = std::chrono::minutes{5};         ///< Under `catch_up::none`, a tick this old is missed.
+    std::string group{};                              ///< Its runs count towards this group's limit; see `set_limit`.
+    int priority = 0;                                 ///< Of the runs that are ready, the higher start first.
+
+    friend auto operator<=>(const job_options&, const job_options&) = default;
 };
 
 /// One of a job's schedules, with a name and a switch of its own.
@@ -50,7 +57,7 @@ struct trigger {
     schedule when{};      ///< Its ticks.
     bool enabled = true;  ///< See `scheduler::enable`.
     /// Ticks count from this instant, itself included, rather than from when the job is added. Those that have
-    /// passed are late, so `catch_up` decides on them. It lets "once, now" fire although adding it takes a moment.
+    /// passed are late, so `catch_up` decides on them.
     std::optional<instant> since{};
 };
 
@@ -68,7 +75,7 @@ struct handler_call {
     std::string payload{};  ///< What each run gets as `run::payload`.
 };
 
-/// A whole job as data, for `scheduler::add_all`.
+/// A whole job as data, for `scheduler::add_all` and for a `client`.
 struct job_definition {
     std::vector<trigger> triggers{};  ///< None makes it a manual job.
     handler_call call{};              ///< What it does.

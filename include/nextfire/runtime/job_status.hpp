@@ -46,8 +46,8 @@ struct job_status {
     job_state state = job_state::idle;   ///< What it is doing.
     std::optional<instant> next_fire{};  ///< The earliest tick to come, before jitter; empty if none is armed.
     nextfire::counts counts{};           ///< How its ticks have ended so far.
-    std::size_t running = 0;             ///< Runs that hold a slot in this process.
-    std::size_t waiting = 0;             ///< Ticks in line for one.
+    std::size_t running = 0;             ///< Runs that hold a slot; with a store, on any member.
+    std::size_t waiting = 0;             ///< Ticks in line for one, or for their group.
 };
 
 /// One of a job's triggers at one moment.

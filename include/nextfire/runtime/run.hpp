@@ -3,27 +3,30 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <nextfire/core/instant.hpp>
+#include <nextfire/core/result.hpp>
 #include <nextfire/runtime/history.hpp>
 #include <nextfire/runtime/job_id.hpp>
+#include <nextfire/runtime/run_id.hpp>
 #include <nextfire/runtime/task.hpp>
-#include <nextfire/schedule.hpp>
+#include <nextfire/zones/zone.hpp>
 
 namespace nextfire {
 namespace detail {
 
-struct flight;
+class attempt;
 
-/// Names one attempt. Flights are reused, so a key whose serial no longer matches is stale, and harmless.
+/// Names one attempt. The objects are reused, so a key whose serial no longer matches is stale, and harmless.
 struct attempt_key {
-    detail::flight* flight = nullptr;
+    detail::attempt* attempt = nullptr;
     std::uint64_t serial = 0;
 };
 
 /// How an attempt ended, in the words of whoever ran it.
-struct verdict {
+struct reported_end {
     nextfire::outcome outcome = outcome::succeeded;
     std::string error{};
 };
@@ -35,7 +38,10 @@ public:
     virtual bool stop_requested(attempt_key key) = 0;
     virtual void on_stop(attempt_key key, task callback) = 0;
     virtual void defer(attempt_key key) = 0;
-    virtual void complete(attempt_key key, verdict end) = 0;
+    virtual void complete(attempt_key key, reported_end end) = 0;
+    virtual void set_output(attempt_key key, std::string_view text) = 0;
+    virtual void forbid_retry(attempt_key key) = 0;
+    virtual result<void> checkpoint(attempt_key key, std::string_view text) = 0;
 };
 
 /// Ties a run or a token to its attempt. It shares the scheduler's state, so either may outlive the scheduler.
@@ -79,9 +85,9 @@ private:
 
     explicit completion(detail::run_link link) : link_{std::move(link)} {}
 
-    void end(detail::verdict verdict) {
+    void end(detail::reported_end reported) {
         if (const auto host = std::exchange(link_.host, nullptr)) {
-            host->complete(link_.key, std::move(verdict));
+            host->complete(link_.key, std::move(reported));
         }
     }
 
@@ -95,11 +101,14 @@ struct run {
     std::uint64_t iteration = 1;  ///< Which of the job's runs this is, from 1. The same in every attempt.
     int attempt = 1;              ///< From 1. Higher after a retry, a crash or a `stop()` that cut the last one short.
     bool manual = false;          ///< Whether `run_now` asked for it.
-    job_id job{};                 ///< The job, so that it can pause or remove itself.
+    job_id job{};                 ///< The job, so that it can pause or remove itself. A one-off has none.
     std::string job_name{};       ///< Empty if the job has none.
     std::string trigger_name{};   ///< Empty if the trigger has none, or for a manual run.
     nextfire::zone zone{};        ///< The trigger's zone, or else the scheduler's.
-    std::string payload{};        ///< From the job's `handler_call`.
+    std::string payload{};        ///< From the `handler_call`.
+    run_id id{};                  ///< The same in every attempt, and unique in a store.
+    bool backfill = false;        ///< Whether `backfill` asked for it.
+    std::string resume_from{};    ///< The last `checkpoint` of an earlier attempt; empty if there was none.
     detail::run_link link{};      ///< The scheduler's own.
 
     /// Whether the run should end soon: it has timed out, is being replaced or cancelled, or the scheduler is stopping.
@@ -122,6 +131,26 @@ struct run {
             link.host->defer(link.key);
         }
         return completion{link};
+    }
+
+    /// Makes `text` the `output` of the run's record, which keeps its first 64 KiB. The last call holds.
+    void set_output(std::string_view text) const {
+        if (link.host) {
+            link.host->set_output(link.key, text);
+        }
+    }
+
+    /// Makes this attempt the last, whatever `retry` says: for a failure that trying again cannot mend.
+    void no_retry() const {
+        if (link.host) {
+            link.host->forbid_retry(link.key);
+        }
+    }
+
+    /// Keeps `text`, of up to 16 MiB, as `resume_from` for the run's later attempts. With a store it returns once that
+    /// is durable. After an error the run should end: its attempt is over, or another member may have it.
+    result<void> checkpoint(std::string_view text) const {
+        return link.host ? link.host->checkpoint(link.key, text) : result<void>{};
     }
 };
 

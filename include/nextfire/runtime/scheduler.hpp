@@ -7,6 +7,8 @@
 
 #include <nextfire/runtime/basic_scheduler.hpp>
 #include <nextfire/runtime/clock.hpp>
+#include <nextfire/runtime/detail/clock_adapter.hpp>
+#include <nextfire/runtime/detail/executor_adapter.hpp>
 #include <nextfire/runtime/executor.hpp>
 #include <nextfire/runtime/scheduler_options.hpp>
 #include <nextfire/runtime/thread_pool.hpp>
@@ -34,7 +36,11 @@ private:
     // A machine with no battery starts in 1970, and learns the time a little later.
     static constexpr instant default_valid_from = std::is_same_v<Clock, std::chrono::system_clock>
                                                       ? instant{std::chrono::sys_days{std::chrono::year{2020} / 1 / 1}}
-                                                      : detail::not_yet;
+                                                      : (instant::min)();
 };
 
 }  // namespace nextfire
+
+#if !defined(NEXTFIRE_SEPARATE_COMPILATION)
+#include <nextfire/runtime/host/basic_scheduler_impl.hpp>
+#endif

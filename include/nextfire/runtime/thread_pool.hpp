@@ -4,14 +4,16 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <utility>
 
-#include <nextfire/core/error.hpp>
-#include <nextfire/runtime/engine/work_crew.hpp>
 #include <nextfire/runtime/task.hpp>
 #include <nextfire/runtime/timespan.hpp>
 
 namespace nextfire {
+namespace detail {
+
+class thread_pool_impl;
+
+}  // namespace detail
 
 /// The bounds of a `thread_pool`.
 struct thread_pool_options {
@@ -19,7 +21,8 @@ struct thread_pool_options {
     timespan idle_timeout = std::chrono::seconds{30};  ///< A thread that has had no work for this long ends.
 };
 
-/// The default executor: threads that are started when work is kept waiting, and end when idle.
+/// The default executor: no task waits while a thread sleeps, threads are added when the queue has stopped moving,
+/// and they end when idle.
 ///
 /// Copies share one pool. Destroying the last runs the tasks that are queued, and joins the threads.
 class thread_pool {
@@ -31,43 +34,27 @@ public:
     explicit thread_pool(int max_threads) : thread_pool{thread_pool_options{.max_threads = max_threads}} {}
 
     /// Throws `nextfire::exception` if `max_threads` is below 1.
-    explicit thread_pool(thread_pool_options options) {
-        if (options.max_threads < 1) {
-            detail::raise("max_threads is {}; a thread pool needs at least 1", {options.max_threads});
-        }
-        owner_ = std::make_shared<owner>(static_cast<std::size_t>(options.max_threads), options.idle_timeout);
-    }
+    explicit thread_pool(thread_pool_options options);
 
     /// Queues `work`, which must not throw. Tasks start in the order they were queued.
-    /// Throws `std::system_error` if the pool has no thread and the system will not start one.
+    /// Throws `std::system_error` if the pool has been idle and the system will not start a thread.
     void execute(task work) const { execute_all({&work, 1}); }
 
-    /// Queues every task of `batch`, moving from them, for the price of one.
-    void execute_all(std::span<task> batch) const { owner_->crew->submit(batch); }
-
-    /// Says when the next task is likely to come. A core takes tens of microseconds to wake, and this lets a worker do
-    /// that at the same time as the thread that will queue the task, rather than after it.
-    void expect(std::chrono::steady_clock::time_point time) const { owner_->crew->expect(time); }
+    /// Queues every task of `batch`, moving from them, for the price of one. If it throws, it has taken none.
+    void execute_all(std::span<task> batch) const;
 
     /// The most tasks that can run at once.
-    [[nodiscard]] std::size_t concurrency() const noexcept { return owner_->crew->max_workers(); }
+    [[nodiscard]] std::size_t concurrency() const noexcept;
 
     /// How many threads there are to run tasks just now, busy or idle.
-    [[nodiscard]] std::size_t threads() const { return owner_->crew->workers(); }
+    [[nodiscard]] std::size_t threads() const;
 
 private:
-    /// The threads share the crew too, so it takes a second count to tell when the last copy of the pool has gone.
-    struct owner {
-        std::shared_ptr<detail::work_crew> crew;
-
-        owner(std::size_t max_threads, timespan idle_timeout)
-            : crew{std::make_shared<detail::work_crew>(max_threads, idle_timeout)} {}
-        owner(const owner&) = delete;
-        owner& operator=(const owner&) = delete;
-        ~owner() { crew->disband(); }
-    };
-
-    std::shared_ptr<owner> owner_;
+    std::shared_ptr<detail::thread_pool_impl> impl_;
 };
 
 }  // namespace nextfire
+
+#if !defined(NEXTFIRE_SEPARATE_COMPILATION)
+#include <nextfire/runtime/host/thread_pool_impl.hpp>
+#endif

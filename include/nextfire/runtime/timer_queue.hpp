@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <nextfire/core/instant.hpp>
-#include <nextfire/runtime/engine/timer_heap.hpp>
-#include <nextfire/runtime/engine/timer_slot.hpp>
+#include <nextfire/runtime/detail/timer_heap.hpp>
+#include <nextfire/runtime/detail/timer_slot.hpp>
 
 namespace nextfire {
 
@@ -35,12 +35,21 @@ public:
         if (free_ == detail::no_slot || next_order_ == UINT32_MAX) [[unlikely]] {
             make_room();
         }
+        heap_.reserve_more(1);  // First, so that a failure leaves the queue as it was.
         const std::uint32_t place = free_;
         slots_[place].put(std::move(payload));
         free_ = slots_[place].next;
         ++size_;
         chain(detail::ceil_ms(deadline).time_since_epoch().count(), place);
         return {place, slots_[place].generation()};
+    }
+
+    /// Makes room for `count` more timers, so that pushing them allocates nothing.
+    void reserve_more(std::size_t count) {
+        heap_.reserve_more(count);
+        if (const std::size_t free = slots_.size() - size_ - dead_; free < count) {
+            detail::reserve_more(slots_, count - free);
+        }
     }
 
     /// Removes a timer and destroys its payload. False if the handle is stale.
@@ -91,9 +100,22 @@ public:
         return count;
     }
 
+    /// Calls `visit(deadline, payload)` for each timer, in order, until it returns false.
+    template <class Visitor>
+    void each_in_order(Visitor visit) const {
+        heap_.each_in_order([&](const key& head) {
+            for (std::uint32_t place = head.slot; place != detail::no_slot; place = slots_[place].next) {
+                if (slots_[place].is_live() && !visit(as_instant(head.deadline), slots_[place].payload())) {
+                    return false;
+                }
+            }
+            return true;
+        });
+    }
+
     /// Sets each deadline to `new_deadline(deadline, payload)`. Handles stay good; timers that tie keep their order.
     template <class Function>
-    [[gnu::cold]] void retime(Function new_deadline) {
+    void retime(Function new_deadline) {
         sweep();
         std::vector<key> in_order;
         in_order.reserve(size_);
@@ -193,7 +215,7 @@ private:
             sweep();
         }
         if (free_ == detail::no_slot) {
-            detail::reserve_one_more(slots_);
+            detail::reserve_more(slots_, 1);
             slots_.emplace_back();
             free_ = static_cast<std::uint32_t>(slots_.size() - 1);
         }

@@ -16,4 +16,11 @@ struct timespan : std::chrono::milliseconds {
     constexpr timespan(std::chrono::duration<Rep, Period> span) : std::chrono::milliseconds{detail::ceil_ms(span)} {}
 };
 
+/// An instant that any system time converts to. A finer one is rounded up, so that nothing happens early.
+struct any_instant : instant {
+    /// `time`, rounded up. What does not fit becomes the latest instant there is.
+    template <class Duration>
+    constexpr any_instant(std::chrono::sys_time<Duration> time) : instant{detail::ceil_ms(time)} {}
+};
+
 }  // namespace nextfire

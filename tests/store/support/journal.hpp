@@ -16,7 +16,7 @@ namespace store_support {
 class journal {
 public:
     struct entry {
-        std::string what;  ///< "start", "end", "lease_lost" or "store_failed".
+        std::string what;  ///< "start", "end", "stopped", "lease_lost" or "store_failed".
         int process = 0;
         std::string job;
         std::int64_t tick = 0;

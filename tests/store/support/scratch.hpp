@@ -93,13 +93,24 @@ private:
 /// A server of this program's own, from scripts/lib/postgres.sh.
 class scratch_postgres {
 public:
-    /// The one server, started when it is first wanted.
+    /// A server for one test, which may do to it what the others could not bear.
+    scratch_postgres() : keeper_{shell({"postgres_serve", NEXTFIRE_POSTGRES_SETTING})}, folder_{keeper_.read_line()} {
+        if (folder_.empty()) {
+            throw std::runtime_error{"cannot start a scratch PostgreSQL server"};
+        }
+        url_ = call({"postgres_url", folder_});
+    }
+
+    /// The server that tests share, started when it is first wanted.
     static scratch_postgres& instance() {
         static scratch_postgres server;
         return server;
     }
 
     [[nodiscard]] const std::string& folder() const { return folder_; }
+
+    /// The URL of its default database.
+    [[nodiscard]] const std::string& url() const { return url_; }
 
     /// The URL of a new, empty store. It is a schema, since a database takes far longer to make.
     std::string fresh_url() {
@@ -113,19 +124,13 @@ public:
     /// `mode` is "fast" for a clean shutdown, or "immediate" for a crash.
     void stop(const std::string& mode) const { call({"postgres_stop", folder_, mode}); }
 
-private:
-    scratch_postgres() : keeper_{shell({"postgres_serve", NEXTFIRE_POSTGRES_SETTING})}, folder_{keeper_.read_line()} {
-        if (folder_.empty()) {
-            throw std::runtime_error{"cannot start a scratch PostgreSQL server"};
-        }
-        url_ = call({"postgres_url", folder_});
-    }
-
+    /// The command that calls a function of the script.
     static std::vector<std::string> shell(std::vector<std::string> words) {
         words.insert(words.begin(), {"bash", "-c", R"(source "$0" && "$@")", NEXTFIRE_POSTGRES_SCRIPT});
         return words;
     }
 
+private:
     static std::string call(const std::vector<std::string>& words) {
         process function{shell(words)};
         std::string line = function.read_line();

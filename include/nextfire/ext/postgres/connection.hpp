@@ -1,162 +1,133 @@
 #pragma once
 
+#if defined(_WIN32)
+#include <winsock2.h>
+#else
+#include <poll.h>
+#endif
 #include <libpq-fe.h>
 
-#include <array>
 #include <chrono>
-#include <cstdint>
-#include <memory>
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include <nextfire/core/error.hpp>
+#include <nextfire/ext/postgres/connect.hpp>
 #include <nextfire/ext/postgres/values.hpp>
 
 namespace nextfire::detail::postgres {
 
-/// What a member's connections have in common.
-struct session_options {
-    std::string url{};                     ///< From `checked_url`.
-    std::chrono::milliseconds patience{};  ///< How long either end waits for the other before it gives up.
-    std::int64_t member = 0;               ///< Marks the session as that member's.
-};
+/// Waits for a slice of time, or until the connection can be read or, if `is_sending`, written.
+inline void await_socket(const PGconn* handle, bool is_sending) {
+    pollfd watched{};
+    watched.fd = static_cast<decltype(watched.fd)>(PQsocket(handle));
+    watched.events = static_cast<short>(POLLIN | (is_sending ? POLLOUT : 0));
+#if defined(_WIN32)
+    WSAPoll(&watched, 1, static_cast<int>(wait_slice.count()));
+#else
+    poll(&watched, 1, static_cast<int>(wait_slice.count()));
+#endif
+}
 
-/// One session with the server, made when it is first needed and again after it breaks.
-/// Every failure is thrown as `nextfire::exception`.
+/// Sends statements over a connection that someone else owns, and never waits for an answer past a deadline.
+/// Every failure is thrown as `store_error`.
 class connection {
 public:
-    explicit connection(session_options options) : options_{std::move(options)} {}
+    /// With no `patience`, it waits for as long as it takes.
+    connection(PGconn* handle, std::optional<std::chrono::milliseconds> patience, const stop_flag* give_up)
+        : handle_{handle}, patience_{patience}, give_up_{give_up} {}
 
-    /// Returns `work()`, which starts outside any transaction and is safe to repeat. That an idle session has ended
-    /// shows only on use, so in that case it gets a second try on a new one.
-    template <class Work>
-    auto reconnecting(Work work) {
-        if (is_open()) {
-            try {
-                return work();
-            } catch (const exception&) {
-                if (is_open()) {
-                    throw;
-                }
+    /// Runs one statement. Its rows are in binary.
+    answer run(const std::string& statement, const parameters& given) {
+        return last_answer(given.send(handle_, statement));
+    }
+
+    /// Runs statements that take no parameter. The rows of the last are in text.
+    answer execute(const std::string& script) { return last_answer(PQsendQuery(handle_, script.c_str()) == 1); }
+
+    /// Adds rows with COPY, a piece at a time, so that the server works on one while the next is made.
+    void copy(std::string_view target, const row_range& rows) {
+        constexpr std::size_t piece_size = std::size_t{64} << 10U;
+        execute(compose("COPY {} FROM STDIN (FORMAT binary)", {target}));
+        std::string piece{"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", 19};  // The signature, no flags and no extension.
+        for (std::size_t row = rows.first; row < rows.end; ++row) {
+            append_big_endian<2>(piece, rows.table->columns());
+            for (std::size_t column = 0; column < rows.table->columns(); ++column) {
+                append_field(piece, rows.table->at(row, column));
+            }
+            if (piece.size() >= piece_size || row + 1 == rows.end) {
+                require(PQputCopyData(handle_, piece.data(), static_cast<int>(piece.size())) == 1 &&
+                        PQflush(handle_) >= 0);
+                piece.clear();
             }
         }
-        connect();
-        return work();
+        last_answer(PQputCopyEnd(handle_, nullptr) == 1);
     }
 
-    /// Runs one statement.
-    table query(const std::string& text, const std::vector<parameter>& parameters = {}) {
-        std::vector<Oid> types;
-        std::vector<const char*> values;
-        std::vector<int> lengths;
-        for (const parameter& given : parameters) {
-            if (given.bytes.size() > largest_parameter) {
-                raise("a batch of {} bytes is too large for PostgreSQL; use smaller payloads", {given.bytes.size()});
-            }
-            types.push_back(static_cast<Oid>(given.type));
-            values.push_back(given.bytes.data());
-            lengths.push_back(static_cast<int>(given.bytes.size()));
-        }
-        const std::vector<int> formats(parameters.size(), binary);
-        return checked(PQexecParams(handle_.get(), text.c_str(), static_cast<int>(parameters.size()), types.data(),
-                                    values.data(), lengths.data(), formats.data(), binary));
-    }
+    /// Whether the connection can serve another transaction, once this one has been ended.
+    [[nodiscard]] bool is_sound() const { return !is_spoilt_ && PQstatus(handle_) == CONNECTION_OK; }
 
-    /// Runs one statement whose parameters are the columns of `rows` and then `more`. With no rows, does nothing.
-    table query_batch(const std::string& text, const batch& rows, const std::vector<parameter>& more = {}) {
-        if (rows.empty()) {
-            return table{nullptr};
-        }
-        std::vector<parameter> parameters = rows.arrays();
-        parameters.insert(parameters.end(), more.begin(), more.end());
-        return query(text, parameters);
-    }
-
-    /// Runs statements that take no parameter.
-    void execute(const char* script) { checked(PQexec(handle_.get(), script)); }
-
-    void commit() {
-        // The server answers the COMMIT of a failed transaction with a rollback, and no error.
-        if (PQtransactionStatus(handle_.get()) != PQTRANS_INTRANS) {
-            raise("PostgreSQL: the transaction has failed, so it cannot be committed");
-        }
-        execute("COMMIT");
-    }
-
-    void rollback() noexcept {
-        if (is_open() && PQtransactionStatus(handle_.get()) != PQTRANS_IDLE) {
-            PQclear(PQexec(handle_.get(), "ROLLBACK"));
-        }
-    }
+    [[nodiscard]] bool has_timed_out() const { return has_timed_out_; }
 
 private:
-    static constexpr int binary = 1;
-    static constexpr std::size_t largest_parameter = 1'000'000'000;
+    using clock = std::chrono::steady_clock;
 
-    [[nodiscard]] bool is_open() const { return PQstatus(handle_.get()) == CONNECTION_OK; }
-
-    void connect() {
-        const std::string patience = std::to_string(options_.patience.count());
-        // The URL comes last, so that what it says wins.
-        const std::array<const char*, 8> keywords{
-            "connect_timeout",  "tcp_user_timeout",          "keepalives_idle", "keepalives_interval",
-            "keepalives_count", "fallback_application_name", "dbname",          nullptr};
-        const std::array<const char*, 8> values{"5",        patience.c_str(),     "5",    "5", "5",
-                                                "nextfire", options_.url.c_str(), nullptr};
-        handle_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
-        if (!is_open()) {
-            fail(PQerrorMessage(handle_.get()));
+    void require(bool holds) {
+        if (!holds) {
+            is_spoilt_ = true;
+            fail(PQerrorMessage(handle_));
         }
-        PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
-        configure();
     }
 
-    /// Overrides whatever the server, the database or the role has set that the store's promises depend on.
-    /// The last three keep the planner to the indexes, even just after a bulk add, when its statistics are far out.
-    void configure() {
-        query(R"sql(
-            SELECT set_config('statement_timeout', $1::text, false),
-                   set_config('idle_in_transaction_session_timeout', $1::text, false),
-                   set_config('default_transaction_isolation', 'read committed', false),
-                   set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false),
-                   set_config('jit', 'off', false),
-                   set_config('random_page_cost', '1', false),
-                   set_config('enable_sort', 'off', false),
-                   pg_advisory_lock_shared($2))sql",
-              {options_.patience.count(), options_.member});
-    }
-
-    table checked(PGresult* answer) {
-        table rows{answer};
-        const ExecStatusType status = PQresultStatus(answer);
-        if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
-            return rows;
-        }
-        // The primary message leaves out the row's values, which may hold a payload.
-        const char* primary = PQresultErrorField(answer, PG_DIAG_MESSAGE_PRIMARY);
-        const std::string message = primary ? primary : PQerrorMessage(handle_.get());
-        const char* state = PQresultErrorField(answer, PG_DIAG_SQLSTATE);
-        if (state && std::string_view{state} == "25006") {
-            handle_.reset();  // Read-only: after a failover, a new session may reach the new primary.
-        }
-        fail(message);
-    }
-
-    /// Throws `message`, put on one line.
-    [[noreturn]] static void fail(std::string_view message) {
-        std::string line;
-        for (const char c : trim(message)) {
-            if (!is_space(c) || !line.ends_with(' ')) {
-                line.push_back(is_space(c) ? ' ' : c);
+    answer last_answer(bool is_sent) {
+        require(is_sent);
+        const clock::time_point began = clock::now();
+        answer last{nullptr, PQclear};
+        answer failure{nullptr, PQclear};
+        for (answer next = next_answer(began); next; next = next_answer(began)) {
+            const ExecStatusType status = PQresultStatus(next.get());
+            if (status == PGRES_COPY_IN) {
+                return next;
             }
+            const bool is_good = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
+            (is_good || failure ? last : failure) = std::move(next);
         }
-        raise("PostgreSQL: {}", {line});
+        if (failure) {
+            throw_error(failure.get());
+        }
+        return last;
     }
 
-    session_options options_;
-    std::unique_ptr<PGconn, void (*)(PGconn*)> handle_{nullptr, PQfinish};
+    answer next_answer(clock::time_point began) {
+        for (int unsent = PQflush(handle_); unsent != 0 || PQisBusy(handle_) == 1; unsent = PQflush(handle_)) {
+            require(unsent >= 0);
+            if ((patience_ && clock::now() - began > *patience_) || (give_up_ != nullptr && give_up_->is_raised())) {
+                is_spoilt_ = has_timed_out_ = true;
+                fail("the server has not answered in time");
+            }
+            await_socket(handle_, unsent == 1);
+            require(PQconsumeInput(handle_) == 1);
+        }
+        return {PQgetResult(handle_), PQclear};
+    }
+
+    [[noreturn]] void throw_error(const PGresult* failure) {
+        const char* code = PQresultErrorField(failure, PG_DIAG_SQLSTATE);
+        const std::string_view state = code ? code : "";
+        is_spoilt_ = is_spoilt_ || state == "25006";  // Read-only: after a failover, a new one may reach the primary.
+        // The primary message leaves out the row's values, which may hold a payload.
+        const char* primary = PQresultErrorField(failure, PG_DIAG_MESSAGE_PRIMARY);
+        const bool is_conflict = state == "40001" || state == "40P01" || state == "23505";
+        fail(primary ? primary : PQresultErrorMessage(failure), is_conflict);
+    }
+
+    PGconn* handle_;
+    std::optional<std::chrono::milliseconds> patience_;
+    const stop_flag* give_up_;
+    bool is_spoilt_ = false;
+    bool has_timed_out_ = false;
 };
 
 }  // namespace nextfire::detail::postgres

@@ -8,16 +8,38 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-#include <nextfire/ext/sql/schema.hpp>
+#include <nextfire/store/sql_table.hpp>
 
 // Parameters and rows in PostgreSQL's binary format, in which any bytes travel as they are, with no quoting.
 namespace nextfire::detail::postgres {
 
-/// The built-in types in use, by their object ids, which never change.
-enum class type : Oid { bytea = 17, bigint = 20, bytea_array = 1001, bigint_array = 1016 };
+/// The object ids of the built-in types in use, which never change.
+namespace type {
+inline constexpr Oid boolean = 16;
+inline constexpr Oid bytea = 17;
+inline constexpr Oid bigint = 20;
+inline constexpr Oid integer = 23;
+inline constexpr Oid text = 25;
+inline constexpr Oid bytea_array = 1001;
+inline constexpr Oid text_array = 1009;
+inline constexpr Oid bigint_array = 1016;
+}  // namespace type
+
+constexpr Oid type_of(sql_type kind) {
+    if (kind == sql_type::bytes) {
+        return type::bytea;
+    }
+    return kind == sql_type::word ? type::text : type::bigint;
+}
+
+constexpr Oid array_of(Oid element) {
+    if (element == type::bytea) {
+        return type::bytea_array;
+    }
+    return element == type::text ? type::text_array : type::bigint_array;
+}
 
 template <std::size_t Size>
 void append_big_endian(std::string& out, std::uint64_t value) {
@@ -28,119 +50,119 @@ void append_big_endian(std::string& out, std::uint64_t value) {
     out.append(bytes.data(), Size);
 }
 
-/// One argument of a statement.
-struct parameter {
-    parameter(std::int64_t number) : type{type::bigint} {
-        append_big_endian<8>(bytes, static_cast<std::uint64_t>(number));
+inline std::int64_t read_big_endian(std::string_view bytes) {
+    std::uint64_t value = 0;
+    for (const char byte : bytes) {
+        value = value << 8U | static_cast<unsigned char>(byte);
     }
+    return static_cast<std::int64_t>(value);
+}
 
-    parameter(std::string_view text) : type{type::bytea}, bytes{text} {}
-    explicit parameter(postgres::type kind) : type{kind} {}
-
-    postgres::type type;
-    std::string bytes;
-};
-
-/// Rows that are sent as one array a column, for `unnest` to put together again.
-class batch {
-public:
-    /// Appends a row of `std::int64_t` and string values. Each column keeps to one of the two.
-    template <class... Values>
-    void add(const Values&... values) {
-        if (columns_.empty()) {
-            (columns_.push_back({std::is_integral_v<Values> ? type::bigint : type::bytea}), ...);
-        }
-        auto next = columns_.begin();
-        (append((next++)->elements, values), ...);
-        ++size_;
-    }
-
-    [[nodiscard]] bool empty() const { return size_ == 0; }
-
-    /// An array for each column. There is at least one row.
-    [[nodiscard]] std::vector<parameter> arrays() const {
-        std::vector<parameter> all;
-        for (const auto& [element, elements] : columns_) {
-            parameter& array = all.emplace_back(element == type::bigint ? type::bigint_array : type::bytea_array);
-            // One dimension, no nulls, the elements' type, their count and the first index.
-            for (const Oid field : {1U, 0U, static_cast<Oid>(element), size_, 1U}) {
-                append_big_endian<4>(array.bytes, field);
-            }
-            array.bytes.append(elements);
-        }
-        return all;
-    }
-
-private:
-    struct column {
-        type element;
-        std::string elements{};
-    };
-
-    static void append(std::string& out, std::int64_t number) {
+/// An element of an array, or a field of COPY: its length, or -1 for NULL, and its bytes.
+inline void append_field(std::string& out, const sql_value& value) {
+    if (value.type == sql_type::null) {
+        append_big_endian<4>(out, UINT32_MAX);
+    } else if (value.type == sql_type::integer) {
         append_big_endian<4>(out, 8);
-        append_big_endian<8>(out, static_cast<std::uint64_t>(number));
+        append_big_endian<8>(out, static_cast<std::uint64_t>(value.integer));
+    } else {
+        append_big_endian<4>(out, value.text.size());
+        out.append(value.text);
     }
+}
 
-    static void append(std::string& out, std::string_view text) {
-        append_big_endian<4>(out, text.size());
-        out.append(text);
-    }
+/// Some consecutive rows of a table.
+struct row_range {
+    const sql_table* table;
+    std::size_t first;
+    std::size_t end;
 
-    std::vector<column> columns_;
-    std::uint32_t size_ = 0;
+    [[nodiscard]] std::size_t size() const { return end - first; }
 };
 
-/// One row of a `table`, valid for as long as that is.
-class row {
+/// All the rows, in parts that keep each statement well within its timeout and the server's limit on size.
+inline std::vector<row_range> parts_of(const sql_table& rows, std::size_t most_rows) {
+    constexpr std::size_t most_bytes = std::size_t{64} << 20U;
+    std::vector<row_range> parts{{&rows, 0, 0}};
+    for (std::size_t bytes = 0; parts.back().end < rows.size(); ++parts.back().end) {
+        if (bytes > most_bytes || parts.back().size() == most_rows) {
+            parts.push_back({&rows, parts.back().end, parts.back().end});
+            bytes = 0;
+        }
+        for (std::size_t column = 0; column < rows.columns() && rows.bytes() > most_bytes; ++column) {
+            bytes += rows.at(parts.back().end, column).text.size();
+        }
+    }
+    return parts;
+}
+
+/// The arguments of one statement.
+class parameters {
 public:
-    row(const PGresult* rows, int index) : rows_{rows}, index_{index} {}
+    void add(const sql_value& value) {
+        types_.push_back(type_of(value.type));
+        is_null_.push_back(value.type == sql_type::null);
+        std::string& bytes = bytes_.emplace_back(value.text);
+        if (value.type == sql_type::integer) {
+            append_big_endian<8>(bytes, static_cast<std::uint64_t>(value.integer));
+        }
+    }
 
-    /// A bigint, a boolean, or a narrower integer that is not negative. NULL is 0.
-    [[nodiscard]] std::int64_t integer(int column) const { return sql::read_big_endian(view(column)); }
+    /// Adds an array for each column, for `unnest` to put together again. There is at least one row.
+    void add_columns(const row_range& rows) {
+        for (std::size_t column = 0; column < rows.table->columns(); ++column) {
+            const Oid element = type_of(rows.table->at(rows.first, column).type);
+            types_.push_back(array_of(element));
+            is_null_.push_back(false);
+            std::string& bytes = bytes_.emplace_back();
+            // One dimension, that there may be NULLs, the elements' type, their count and the first index.
+            for (const std::uint64_t field : std::array<std::uint64_t, 5>{1, 1, element, rows.size(), 1}) {
+                append_big_endian<4>(bytes, field);
+            }
+            for (std::size_t row = rows.first; row < rows.end; ++row) {
+                append_field(bytes, rows.table->at(row, column));
+            }
+        }
+    }
 
-    /// A bytea or text. NULL is empty.
-    [[nodiscard]] std::string bytes(int column) const { return std::string{view(column)}; }
+    /// Starts the statement, and asks for its rows in binary. False if that fails.
+    bool send(PGconn* connection, const std::string& statement) const {
+        std::vector<const char*> values;
+        std::vector<int> lengths;
+        for (std::size_t index = 0; index < bytes_.size(); ++index) {
+            values.push_back(is_null_[index] ? nullptr : bytes_[index].data());
+            lengths.push_back(static_cast<int>(bytes_[index].size()));
+        }
+        constexpr int binary = 1;
+        const std::vector<int> formats(bytes_.size(), binary);
+        return PQsendQueryParams(connection, statement.c_str(), static_cast<int>(bytes_.size()), types_.data(),
+                                 values.data(), lengths.data(), formats.data(), binary) == 1;
+    }
 
 private:
-    [[nodiscard]] std::string_view view(int column) const {
-        return {PQgetvalue(rows_, index_, column), static_cast<std::size_t>(PQgetlength(rows_, index_, column))};
-    }
-
-    const PGresult* rows_;
-    int index_;
+    std::vector<Oid> types_;
+    std::vector<std::string> bytes_;
+    std::vector<bool> is_null_;
 };
 
-/// What a statement gave.
-class table {
-public:
-    explicit table(PGresult* rows) : rows_{rows, PQclear} {}
+using answer = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
-    [[nodiscard]] PGresult* get() const { return rows_.get(); }
-    [[nodiscard]] int size() const { return PQntuples(get()); }
-    row operator[](int index) const { return {get(), index}; }
-
-    /// The row of a query that always has one.
-    [[nodiscard]] row only() const {
-        if (size() != 1) {
-            raise("the PostgreSQL store has {} rows where it needs one; restore it from a backup", {size()});
+/// Appends the rows of a binary answer. Its integers are bigints, booleans, or narrower ones that are not negative.
+inline void append_rows(const PGresult* found, sql_table& rows) {
+    const int columns = PQnfields(found);
+    for (int row = 0, count = PQntuples(found); row < count; ++row) {
+        for (int column = 0; column < columns; ++column) {
+            const std::string_view bytes{PQgetvalue(found, row, column),
+                                         static_cast<std::size_t>(PQgetlength(found, row, column))};
+            const Oid kind = PQftype(found, column);
+            const bool is_number = kind == type::bigint || kind == type::integer || kind == type::boolean;
+            sql_value value = is_number ? sql_value{read_big_endian(bytes)} : sql_value{bytes};
+            if (bytes.empty() && PQgetisnull(found, row, column) == 1) {
+                value = {};
+            }
+            rows.add_value(value, static_cast<std::size_t>(columns));
         }
-        return (*this)[0];
     }
-
-    /// What `read` makes of each row.
-    template <class Reader>
-    [[nodiscard]] auto map(Reader read) const {
-        std::vector<std::invoke_result_t<Reader, const row&>> values;
-        values.reserve(static_cast<std::size_t>(size()));
-        for (int index = 0; index < size(); ++index) {
-            values.push_back(read((*this)[index]));
-        }
-        return values;
-    }
-
-private:
-    std::unique_ptr<PGresult, void (*)(PGresult*)> rows_;
-};
+}
 
 }  // namespace nextfire::detail::postgres

@@ -7,99 +7,74 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
-#include <nextfire/ext/sql/schema.hpp>
 #include <nextfire/ext/sqlite/connection.hpp>
+#include <nextfire/store/make_store.hpp>
+#include <nextfire/store/schema.hpp>
 
 namespace nextfire::detail::sqlite {
 
 /// Marks a database file as ours: "nxfr".
 inline constexpr std::int64_t application_id = 0x6e786672;
 
-inline constexpr const char* tables = R"sql(
-CREATE TABLE nextfire_store (revision INTEGER NOT NULL);
-INSERT INTO nextfire_store VALUES (0);
-CREATE TABLE nextfire_jobs (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
-    handler TEXT NOT NULL,
-    definition BLOB NOT NULL,
-    revision INTEGER NOT NULL UNIQUE
-);
-CREATE TABLE nextfire_progress (
-    id INTEGER PRIMARY KEY,
-    version INTEGER NOT NULL,
-    progress BLOB NOT NULL
-);
-CREATE TABLE nextfire_history (
-    job INTEGER NOT NULL,
-    slot INTEGER NOT NULL,
-    sequence INTEGER NOT NULL,
-    scheduled_at INTEGER NOT NULL,
-    outcome TEXT NOT NULL,
-    trigger_name TEXT NOT NULL,
-    manual INTEGER NOT NULL,
-    attempt INTEGER NOT NULL,
-    started_at INTEGER NOT NULL,
-    duration INTEGER NOT NULL,
-    error TEXT NOT NULL,
-    last_scheduled_at INTEGER NOT NULL,
-    ticks INTEGER NOT NULL,
-    PRIMARY KEY (job, slot)
-) WITHOUT ROWID;
-CREATE TABLE nextfire_facts (key TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID;
-)sql";
+inline std::string utf8(const std::filesystem::path& path) {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+}
 
-/// A store's file: known to be ours and of our schema and, unless it is only inspected, locked against other
-/// schedulers. A file that is refused has not been written to.
+/// A store's file: known to be ours and, if it is for a scheduler, locked against other schedulers. A file that is
+/// refused has not been written to.
+///
+/// It stays in WAL mode for good, since going back into that would have to wait for every reader.
 class file {
 public:
-    file(const std::filesystem::path& path, sql::access access)
-        : database_{name_for_sqlite(path), flags_for(access), "the SQLite store '" + printable(utf8(path)) + "'"},
+    file(const std::filesystem::path& path, store_access access)
+        : is_new_{!exists(path)},
+          database_{name_for_sqlite(path), access == store_access::inspect ? SQLITE_OPEN_READONLY : read_write_create,
+                    "the SQLite store '" + printable(utf8(path)) + "'"},
+          real_name_{sqlite3_db_filename(database_.get(), "main")},
           access_{access} {
-        sqlite3_busy_timeout(database_.get(), 2000);
+        sqlite3_busy_handler(database_.get(), wait_for_writer, nullptr);
         checkpoint_on_close(false);
         const bool is_empty = check_header();
-        if (access == sql::access::inspect && is_empty) {
+        if (access == store_access::inspect && is_empty) {
             raise("{} is empty; no scheduler has used it yet", {database_.label()});
         }
-        if (access == sql::access::schedule) {
-            lock();
-            database_.execute("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
-            create_if_empty();
-        }
-        // Again, since after a crash the header may be older than the write-ahead log.
-        sql::require_schema(statement{database_, "PRAGMA user_version"}.only_integer(), database_.label());
-        if (access == sql::access::schedule) {
-            database_.execute("PRAGMA journal_mode = WAL; PRAGMA cache_size = -32768");
-            checkpoint_on_close(true);
+        if (access != store_access::inspect) {
+            prepare_for_writing();
         }
     }
 
-    file(const file&) = delete;
-    file& operator=(const file&) = delete;
+    [[nodiscard]] connection& database() { return database_; }
 
-    /// Leaves one plain file, which can be read without creating any beside it. If a reader is in the way, it stays
-    /// in WAL mode, and nothing is lost.
-    ~file() {
-        if (access_ == sql::access::schedule) {
-            sqlite3_busy_timeout(database_.get(), 0);
-            database_.try_execute("PRAGMA journal_mode = DELETE");
-        }
+    /// With links followed. Empty for ":memory:".
+    [[nodiscard]] std::filesystem::path real_path() const {
+        return std::u8string{real_name_.begin(), real_name_.end()};
     }
 
-    [[nodiscard]] const connection& database() const { return database_; }
+    /// Whether the write-ahead log is there, as it is while the file is in use and after a crash.
+    [[nodiscard]] bool has_log() const { return exists(real_path() += "-wal"); }
+
+    /// Whether it is in WAL mode, and nobody has it open.
+    [[nodiscard]] bool is_at_rest() const { return is_in_wal_mode_ && !has_log(); }
+
+    /// Throws if the file has been deleted or replaced. SQLite would go on writing to it, and all would be lost.
+    void require_in_place() const {
+        int has_moved = 0;
+        sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+        if (has_moved != 0 || (has_own_log_ && !has_log())) {
+            throw store_error{compose("{} has been deleted or replaced while it was open; put it back, or restart",
+                                      {database_.label()})};
+        }
+    }
 
 private:
     static constexpr int read_write_create = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
 
-    static int flags_for(sql::access access) {
-        return access == sql::access::inspect ? SQLITE_OPEN_READONLY : read_write_create;
-    }
-
-    static std::string utf8(const std::filesystem::path& path) {
-        const std::u8string text = path.u8string();
-        return {text.begin(), text.end()};
+    static bool exists(const std::filesystem::path& path) {
+        std::error_code unreadable;
+        return std::filesystem::exists(path, unreadable);
     }
 
     static std::string name_for_sqlite(const std::filesystem::path& path) {
@@ -109,6 +84,12 @@ private:
         }
         // Some builds of SQLite would take this for a URI, and others for a file's name.
         return name.starts_with("file:") ? "./" + name : name;
+    }
+
+    /// Tries every millisecond, for about two seconds. SQLite's own pauses grow, and so miss a busy scheduler's gaps.
+    static int wait_for_writer(void* /*unused*/, int tries) {
+        sqlite3_sleep(1);
+        return tries < 2000 ? 1 : 0;
     }
 
     void checkpoint_on_close(bool wanted) {
@@ -127,29 +108,63 @@ private:
         if (!raw->pMethods || raw->pMethods->xRead(raw, header.data(), 1, 0) == SQLITE_IOERR_SHORT_READ) {
             return true;
         }
-        const auto number_at = [&](std::size_t offset) {
-            return sql::read_big_endian({reinterpret_cast<const char*>(&header[offset]), 4});
+        const auto number_at = [&](std::size_t at) {
+            return std::int64_t{header[at]} << 24U | header[at + 1] << 16U | header[at + 2] << 8U | header[at + 3];
         };
         if (raw->pMethods->xRead(raw, header.data(), header.size(), 0) != SQLITE_OK ||
             number_at(68) != application_id) {
             raise("{} was not written by nextfire, and is left as it is; name a file that does not exist yet",
                   {database_.label()});
         }
-        sql::require_schema(number_at(60), database_.label());
+        require_known_schema(number_at(60), database_.label());
+        is_in_wal_mode_ = header[18] == 2;
         return false;
+    }
+
+    void prepare_for_writing() {
+        if (!real_name_.empty() && sqlite3_db_readonly(database_.get(), "main") == 1) {
+            raise("{} is read-only; make it writable for this user", {database_.label()});
+        }
+        if (is_new_ && !real_name_.empty()) {
+            // Payloads may be private. The files that SQLite keeps beside it take their mode from this one.
+            using std::filesystem::perms;
+            std::error_code has_no_modes;
+            std::filesystem::permissions(real_path(), perms::owner_read | perms::owner_write, has_no_modes);
+        }
+        if (access_ == store_access::schedule && !real_name_.empty()) {
+            lock();
+        }
+        database_.execute("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -32768");
+        // Before the switch to WAL, so that the header names the file as ours from its first write on.
+        if (database_.query("PRAGMA page_count")[0][0].integer == 0) {
+            database_.execute(compose("BEGIN IMMEDIATE; PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                                      {application_id, schema_version})
+                                  .c_str());
+        }
+        // Again, since after a crash the header may be older than the write-ahead log.
+        const std::int64_t version = database_.query("PRAGMA user_version")[0][0].integer;
+        require_known_schema(version, database_.label());
+        if (access_ == store_access::schedule || version == schema_version) {
+            start_log();
+        }
+    }
+
+    void start_log() {
+        for (int tries = 0; database_.try_execute("PRAGMA journal_mode = WAL") == SQLITE_BUSY && tries < 2; ++tries) {
+            sqlite3_sleep(50);  // Two that switch at once make one give way, without waiting.
+        }
+        database_.execute(
+            "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864; SELECT count(*) FROM sqlite_master");
+        has_own_log_ = has_log();
+        // Not for a client: if the scheduler has lost its locks, it would take itself for the last user, and delete the
+        // log.
+        checkpoint_on_close(access_ == store_access::schedule);
     }
 
     /// Holds a transaction on an empty database beside ours, so that readers of ours are not shut out. That lock is
     /// portable, ends with the process and does not pass to its children.
     void lock() {
-        const std::string real_path = sqlite3_db_filename(database_.get(), "main");  // With links followed.
-        if (real_path.empty()) {
-            return;  // ":memory:"
-        }
-        if (sqlite3_db_readonly(database_.get(), "main") == 1) {
-            raise("{} is read-only; make it writable for this user", {database_.label()});
-        }
-        lock_.emplace(real_path + "-lock", read_write_create, "the lock file of " + database_.label());
+        lock_.emplace(real_name_ + "-lock", read_write_create, "the lock file of " + database_.label());
         if (sqlite3_db_readonly(lock_->get(), "main") == 1) {
             raise("{} is read-only; make it writable for this user", {lock_->label()});
         }
@@ -161,18 +176,13 @@ private:
         lock_->check(status);
     }
 
-    /// Comes before the switch to WAL, so that the header names the file as ours from its first write on.
-    void create_if_empty() {
-        if (statement{database_, "PRAGMA page_count"}.only_integer() == 0) {
-            const std::string script = compose("BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {} COMMIT",
-                                               {application_id, sql::schema_version, tables});
-            database_.execute(script.c_str());
-        }
-    }
-
-    std::optional<connection> lock_;  ///< First, so that it is released last.
+    bool is_new_;
+    std::optional<connection> lock_;  ///< Before the database, so that it is released last.
     connection database_;
-    sql::access access_;
+    std::string real_name_;
+    store_access access_;
+    bool is_in_wal_mode_ = false;  // As it was opened.
+    bool has_own_log_ = false;
 };
 
 }  // namespace nextfire::detail::sqlite

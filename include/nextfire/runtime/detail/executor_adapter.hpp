@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <nextfire/runtime/executor.hpp>
+#include <nextfire/runtime/thread_pool.hpp>
+
+namespace nextfire::detail {
+
+/// What the scheduler can tell about an executor from its type.
+struct executor_traits {
+    std::size_t batch_size = 1;    ///< The most tasks to hand over in one call.
+    std::size_t concurrency = 64;  ///< See the concept `executor`.
+    bool is_inline = false;
+    bool is_own_pool = false;  ///< It runs none of the user's code in `execute`, and a refusal will pass.
+};
+
+/// A scheduler's `Executor`, with its type erased.
+class any_executor {
+public:
+    virtual ~any_executor() = default;
+    virtual void execute(std::span<task> batch) = 0;
+    [[nodiscard]] virtual executor_traits traits() const = 0;
+};
+
+template <class Executor>
+class executor_adapter final : public any_executor {
+public:
+    explicit executor_adapter(Executor runner) : executor_{std::forward<Executor>(runner)} {}
+
+    void execute(std::span<task> batch) override {
+        if constexpr (takes_batches) {
+            executor_.execute_all(batch);
+        } else {
+            executor_.execute(std::move(batch.front()));
+        }
+    }
+
+    [[nodiscard]] executor_traits traits() const override {
+        executor_traits known{.batch_size = takes_batches ? 512U : 1U,
+                              .is_inline = std::is_same_v<std::remove_cvref_t<Executor>, inline_executor>,
+                              .is_own_pool = std::is_same_v<std::remove_cvref_t<Executor>, thread_pool>};
+        if constexpr (requires { executor_.concurrency(); }) {
+            known.concurrency = static_cast<std::size_t>(executor_.concurrency());
+        }
+        return known;
+    }
+
+private:
+    static constexpr bool takes_batches =
+        requires(Executor& runner, std::span<task> batch) { runner.execute_all(batch); };
+
+    Executor executor_;
+};
+
+}  // namespace nextfire::detail

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <nextfire/runtime/event.hpp>
+#include <nextfire/runtime/job_callable.hpp>
+
+// Whatever decides under the scheduler's lock runs none of the user's code. It leaves that in the outbox.
+namespace nextfire::detail {
+
+/// The attempts that wait for a worker: by higher priority, then in the order they came.
+///
+/// The executor gets one task for each. A task starts whichever is first when it runs, so a high priority overtakes
+/// the tasks that the executor has queued already.
+class ready_queue {
+public:
+    void push(attempt_key key, int priority) {
+        levels_[priority].push_back(key);
+        ++size_;
+        ++without_task_;
+    }
+
+    /// The attempt to start next. Its key is stale if it was called off meanwhile.
+    std::optional<attempt_key> pop_first() {
+        if (size_ == 0) {
+            return std::nullopt;
+        }
+        const auto level = first_level();
+        const attempt_key key = level->second.front();
+        level->second.pop_front();
+        --size_;
+        return key;
+    }
+
+    /// The attempt that would start last: the one to give up when the executor has refused a task.
+    std::optional<attempt_key> pop_last() {
+        // NOLINTNEXTLINE(modernize-loop-convert): <ranges> is slow to compile.
+        for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+            if (!level->second.empty()) {
+                const attempt_key key = level->second.back();
+                level->second.pop_back();
+                --size_;
+                return key;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+
+    [[nodiscard]] bool needs_tasks() const { return without_task_ > 0; }
+
+    /// How many tasks the executor is owed. The caller now owes them.
+    std::size_t take_tasks_owed() { return std::exchange(without_task_, 0); }
+
+    /// The executor could not take `count` tasks just now.
+    void owe_again(std::size_t count) { without_task_ = (std::min)(without_task_ + count, size_); }
+
+    void clear() { *this = {}; }
+
+private:
+    using level_map = std::map<int, std::deque<attempt_key>, std::greater<>>;
+
+    /// A level that runs empty stays until a lower one is needed, so that steady work allocates nothing.
+    level_map::iterator first_level() {
+        while (levels_.begin()->second.empty()) {
+            levels_.erase(levels_.begin());
+        }
+        return levels_.begin();
+    }
+
+    level_map levels_;
+    std::size_t size_ = 0;
+    std::size_t without_task_ = 0;
+};
+
+/// The user's code, other than jobs and the event handler, that is to be called or destroyed.
+struct deferred_calls {
+    std::vector<task> to_call;
+    std::vector<task> unwanted_callbacks;
+    std::vector<job_function> unwanted_work;
+    std::vector<std::shared_ptr<const job_function>> unwanted_shared_work;
+    bool wakes_host = false;  ///< Call the `on_wakeup` handler.
+
+    [[nodiscard]] bool empty() const {
+        return to_call.empty() && unwanted_callbacks.empty() && unwanted_work.empty() && unwanted_shared_work.empty() &&
+               !wakes_host;
+    }
+
+    void dispose(job_function work) {
+        if (!work.is_inert()) {
+            unwanted_work.push_back(std::move(work));
+        }
+    }
+
+    void dispose(std::shared_ptr<const job_function> work) {
+        if (work.use_count() == 1) {
+            unwanted_shared_work.push_back(std::move(work));
+        }
+    }
+};
+
+/// All that is to be done once the lock is released.
+struct outbox {
+    ready_queue ready;
+    deferred_calls calls;
+    std::vector<event> events;
+    bool has_listener = false;  ///< If not, only the events that are problems are worth posting.
+
+    [[nodiscard]] bool has_mail() const { return !events.empty() || !calls.empty(); }
+};
+
+}  // namespace nextfire::detail

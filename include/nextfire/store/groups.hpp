@@ -1,0 +1,200 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nextfire/store/planner.hpp>
+
+// A group's limit is on its runs that are 'ready', claimed or not, so a claim need not know of groups. The others are
+// 'held', where no claim has to pass over them. Runs move between the two only here, under the lock of the group's row.
+namespace nextfire::detail {
+
+/// Gives the room of some groups to their best runs that no member has claimed.
+class group_filler {
+public:
+    group_filler(transaction& store, const std::set<std::string>& names) : store_{&store} {
+        for (const std::string& name : names) {
+            groups_.try_emplace(name);
+        }
+    }
+
+    /// A group that cannot be finished with just now is touched again. False if that is because another has it locked.
+    bool fill() {
+        const std::size_t wanted = groups_.size();
+        lock_limits();
+        read_ready();
+        read_held();
+        sql_table moves;
+        for (auto& [name, each] : groups_) {
+            choose(name, each, moves);
+        }
+        store_->change_each("UPDATE nextfire_runs SET state = $2 {from_given} WHERE id = $1", moves);
+        return groups_.size() == wanted;
+    }
+
+private:
+    struct candidate {
+        start_order order;
+        run_place place;
+        bool can_run;  ///< Whether any member can. If not, it should not take room from one that could.
+    };
+
+    struct group {
+        int limit = unlimited;
+        std::uint64_t taken = 0;  ///< By runs that are not among the candidates.
+        std::vector<candidate> candidates;
+
+        [[nodiscard]] std::uint64_t room() const { return group_room(limit, taken); }
+    };
+
+    static const std::string& can_run() {
+        static const std::string text = "EXISTS (SELECT 1 FROM nextfire_listings AS able WHERE " +
+                                        is_listing_of("nextfire_runs.handler", "nextfire_runs.job_name") + ")";
+        return text;
+    }
+
+    /// The place is a parameter so that the index of all ready runs cannot look good to the planner.
+    static std::string from_group() {
+        return " FROM nextfire_runs {index: nextfire_runs_in_group} WHERE group_name = $1 AND group_name <> '' AND "
+               "state = $2";
+    }
+
+    void lock_limits() {
+        sql_table names;
+        for (const auto& [name, each] : groups_) {
+            names.add({name});
+        }
+        const sql_table limited = store_->query_each("SELECT name FROM nextfire_groups WHERE name = $1", names);
+        for (const sql_table::row& row : store_->query_each(
+                 "SELECT name, max_running FROM nextfire_groups WHERE name = $1 {skip_locked}", limited)) {
+            groups_.at(std::string{row[0].text}).limit = static_cast<int>(row[1].integer);
+        }
+        for (const sql_table::row& row : limited) {
+            if (const std::string name{row[0].text}; groups_.at(name).limit == unlimited) {
+                groups_.erase(name);
+                store_->touch_group(name);
+            }
+        }
+    }
+
+    void read_ready() {
+        sql_table counted;
+        sql_table ready;
+        for (const auto& [name, each] : groups_) {
+            if (each.limit != unlimited) {
+                counted.add({name, word_for(run_place::ready)});
+                counted.add({name, word_for(run_place::suspect)});
+                ready.add({name, word_for(run_place::ready)});
+            }
+        }
+        // Counted first: a run can leave this count meanwhile, but none can join it.
+        for (const sql_table::row& row : store_->query_each("SELECT $1, count(*)" + from_group(), counted)) {
+            groups_.at(std::string{row[0].text}).taken += static_cast<std::uint64_t>(row[1].integer);
+        }
+        const std::string select = "SELECT group_name, priority, ready_at, id, " + can_run() + from_group() +
+                                   " AND member IS NULL {skip_locked}";
+        for (const sql_table::row& row : store_->query_each(select, ready)) {
+            group& owner = groups_.at(std::string{row[0].text});
+            owner.taken -= owner.taken > 0 ? 1U : 0U;
+            owner.candidates.push_back({order_of(row), run_place::ready, row[4].integer != 0});
+        }
+    }
+
+    void read_held() {
+        sql_table wanted;
+        for (const auto& [name, each] : groups_) {
+            if (each.room() > 0) {
+                wanted.add({name, word_for(run_place::held), (std::min)(each.room(), most_at_once())});
+            }
+        }
+        const std::string select = "SELECT group_name, priority, ready_at, id" + from_group() + " AND " + can_run() +
+                                   " ORDER BY priority DESC, ready_at, id LIMIT $3 {skip_locked}";
+        for (const sql_table::row& row : store_->query_each(select, wanted)) {
+            groups_.at(std::string{row[0].text}).candidates.push_back({order_of(row), run_place::held, true});
+        }
+    }
+
+    static start_order order_of(const sql_table::row& row) {
+        return {static_cast<int>(row[1].integer), row[2].time(), row[3].integer};
+    }
+
+    [[nodiscard]] std::uint64_t most_at_once() const {
+        return (std::max)(2 * batch_size / groups_.size(), std::size_t{10});
+    }
+
+    void choose(const std::string& name, group& each, sql_table& moves) {
+        std::sort(each.candidates.begin(), each.candidates.end(),
+                  [](const candidate& a, const candidate& b) { return a.order < b.order; });
+        std::uint64_t room = each.room();
+        std::uint64_t released = 0;
+        for (const candidate& run : each.candidates) {
+            const run_place place = run.can_run && room > 0 ? run_place::ready : run_place::held;
+            room -= place == run_place::ready ? 1U : 0U;
+            if (place != run.place) {
+                moves.add({run.order.arrival, word_for(place)});
+                released += place == run_place::ready ? 1U : 0U;
+            }
+        }
+        store_->tell(released > 0 ? news::ready : 0U);
+        if (room > 0 && released == most_at_once()) {
+            store_->touch_group(name);
+        }
+    }
+
+    transaction* store_;
+    std::map<std::string, group> groups_;
+};
+
+/// Touches the groups that other transactions have left in nextfire_group_changes. Gives whether there may be more.
+inline bool take_group_changes(transaction& store) {
+    const sql_table changes = store.query(
+        "DELETE FROM nextfire_group_changes WHERE {rows: FROM nextfire_group_changes ORDER BY id LIMIT $1 "
+        "{skip_locked}} RETURNING name",
+        {batch_size});
+    for (const sql_table::row& row : changes) {
+        store.touch_group(std::string{row[0].text});
+    }
+    return changes.size() == batch_size;
+}
+
+/// A query for each value of `column`, other than '', in the rows of `source`: a table and its WHERE clause. It leaps
+/// from one to the next in an index, so it costs no more for the number of rows.
+inline std::string select_distinct(std::string_view column, std::string_view source) {
+    const std::string next = compose("SELECT {} FROM {} AND {} <> '' AND {} > ", {column, source, column, column});
+    return compose(R"sql(
+        WITH RECURSIVE seen (value) AS (
+            SELECT ({}'' ORDER BY 1 LIMIT 1)
+            UNION ALL SELECT ({}seen.value ORDER BY 1 LIMIT 1) FROM seen WHERE seen.value IS NOT NULL)
+        SELECT value FROM seen WHERE value IS NOT NULL)sql",
+                   {next, next});
+}
+
+/// After the members have changed, and with them which runs any can run.
+inline void touch_all_groups(transaction& store) {
+    for (const char* place : {"held", "ready"}) {
+        const std::string source = compose("nextfire_runs {index: nextfire_runs_in_group} WHERE state = '{}'", {place});
+        for (const sql_table::row& row : store.query(select_distinct("group_name", source))) {
+            store.touch_group(std::string{row[0].text});
+        }
+    }
+}
+
+inline void store_group_limit(transaction& store, const std::string& name, int limit) {
+    if (limit == unlimited) {
+        store.query("DELETE FROM nextfire_groups WHERE name = $1", {name});
+    } else {
+        store.query("INSERT INTO nextfire_groups VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET max_running = $2",
+                    {name, limit});
+    }
+    // At once, so that no more than the limit can be claimed from when the call returns.
+    group_filler{store, {name}}.fill();
+    store.touch_group(name);
+}
+
+}  // namespace nextfire::detail

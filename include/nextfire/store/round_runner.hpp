@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nextfire/store/membership.hpp>
+#include <nextfire/store/reaiming.hpp>
+
+namespace nextfire::detail {
+
+/// Carries out the rounds that the worker wants, and the chores before them. One thread uses it, with no lock held.
+class round_runner {
+public:
+    explicit round_runner(membership& member) : member_{&member} {}
+
+    /// Throws if the store fails.
+    round_result run(round_plan& plan) {
+        unsigned left = 0;
+        round_result done = retrying_conflicts([&] {
+            member_->publish_listings();
+            if (plan.plans && (plan.news & news::chores) != 0) {
+                left |= do_chores(plan);
+            }
+            if (plan.plans) {
+                left |= reaim(plan);
+            }
+            transaction store = member_->begin(transaction_kind::write, true);
+            require_lease(store);
+            return store_round{store, plan, planner_}.run();
+        });
+        done.left |= left;
+        return done;
+    }
+
+private:
+    /// What is claimed under a lease that has run out is anybody's.
+    void require_lease(transaction& store) {
+        if (!store.facts().has_lease) {
+            store.commit();
+            member_->lease().renew();
+            throw store_error{"this member's lease has run out", true};
+        }
+    }
+
+    /// Gives the news that calls for another round.
+    unsigned do_chores(round_plan& plan) {
+        scheduler_lock held = member_->core().lock();
+        has_new_zones_ = member_->worker()->take_new_zones() || has_new_zones_;
+        for (const clock_step& step : member_->worker()->take_steps()) {
+            reaimer_.note_step(step);
+        }
+        held.unlock();
+
+        std::set<std::string> known = known_handlers_;
+        known.insert(plan.own.handlers.begin(), plan.own.handlers.end());
+        bool has_more = false;
+        const other_members others =
+            member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+                check_times(store, at);
+                report_missing_handlers(store, known, at.now);
+                has_more = prune_history(store, at.now);
+                return read_other_members(store, plan.own.member, member_->lease().is_shared());
+            });
+        known_handlers_ = std::move(known);
+        has_new_zones_ = false;
+        const std::size_t working = member_->bury_the_gone(others);
+        follow_members(plan, !others.gone.empty());
+        plan.news = (plan.news | (others.gone.empty() ? 0U : news::all)) & ~news::chores;
+
+        held.lock();
+        member_->worker()->set_other_members(working);
+        return has_more ? news::chores : 0U;
+    }
+
+    void check_times(transaction& store, const circumstances& at) {
+        if (has_new_zones_) {
+            reaimer_.check_zones(store, at.zone);
+        }
+        const instant now = store.facts().database_time.value_or(at.now);
+        if (reaimer_.should_check_clock(store.facts(), now)) {
+            reaimer_.check_clock(store, now);
+        }
+        departures_seen_ = store.facts().departures;
+    }
+
+    /// When a member has gone, or this one can run more than it could.
+    void follow_members(round_plan& plan, bool has_buried) {
+        if (!has_buried && departures_followed_ == departures_seen_ && handlers_followed_ == plan.own.handlers) {
+            return;
+        }
+        member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+            relist(store, at, plan.own.member);
+            touch_all_groups(store);
+            return true;
+        });
+        departures_followed_ = departures_seen_;
+        handlers_followed_ = plan.own.handlers;
+        plan.news |= news::due | news::groups | news::ready;
+    }
+
+    void relist(transaction& store, const circumstances& at, std::int64_t member) {
+        for (const std::string& name : jobs_to_relist(store, member)) {
+            scheduler_lock held = member_->core().lock();
+            const std::shared_ptr<const listed_job> own = member_->code().job_named(name);
+            held.unlock();
+            if (own) {
+                const given_job given = own->as_given();
+                static_cast<void>(job_definer{store, at, if_stored::adopt}.define({&given, 1}));
+            }
+        }
+    }
+
+    /// Gives the news that calls for another round.
+    unsigned reaim(round_plan& plan) {
+        if (!reaimer_.has_work()) {
+            return 0;
+        }
+        transaction store = member_->begin(transaction_kind::write);
+        circumstances at = plan.at;
+        at.now = at.ceiling = store.facts().database_time.value_or(at.now);
+        reaimer_.advance(store, at);
+        plan.news |= news::due;
+        if (reaimer_.is_following_step()) {
+            plan.plans.reset();
+        }
+        return reaimer_.has_work() ? news::due : 0U;
+    }
+
+    membership* member_;
+    planner planner_;
+    reaimer reaimer_;
+    bool has_new_zones_ = false;
+    std::set<std::string> known_handlers_;  // Its own, and those whose lack it has reported.
+    std::int64_t departures_seen_ = 0;
+    std::optional<std::int64_t> departures_followed_;
+    std::vector<std::string> handlers_followed_;
+};
+
+}  // namespace nextfire::detail
