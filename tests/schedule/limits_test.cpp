@@ -45,11 +45,13 @@ TEST_CASE("a rule has at most 8 daily spans") {
 }
 
 TEST_CASE("limits that leave nothing give no fire, in either direction") {
-    const nf::schedule when = std::string{"TZ=America/New_York "} +
-                              GENERATE("0 9 * * * during 10:00-11:00", "* * * * * * except days * * * * *",
-                                       "0 9 * * mon except days 0 0 * * mon", "every 2 days except days every 2 days",
-                                       "@every 1ms from 2000-01-01 during 09:00-10:00 during 11:00-12:00",
-                                       "30 2 * mar sun#2 gap skip starting 2007-01-01");
+    const nf::schedule when =
+        std::string{"TZ=America/New_York "} +
+        GENERATE("0 9 * * * during 10:00-11:00", "* * * * * * except days * * * * *",
+                 "0 9 * * mon except days 0 0 * * mon", "every 2 days except days every 2 days",
+                 "@every 1ms from 2000-01-01 during 09:00-10:00 during 11:00-12:00",
+                 "every 23 hours during 01:00-07:00 during 02:00-08:00 during 03:00-09:00 during 12:00-13:00",
+                 "30 2 * mar sun#2 gap skip starting 2007-01-01");
     CAPTURE(when);
     CHECK_FALSE(when.next(nf::instant::min()));
     CHECK_FALSE(when.previous(nf::instant::max()));
@@ -162,7 +164,8 @@ TEST_CASE("a union of many rules that fire, or that plainly never do, is not slo
 
 TEST_CASE("a union of many recurrences, rolls or sparse rules that fire is not slow") {
     const std::string rule = GENERATE("FREQ=MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "0 9 25 * * roll preceding",
-                                      "every 2 weeks on mon except days * * 25 12 *");
+                                      "every 2 weeks on mon except days * * 25 12 *",
+                                      "@every 4h40m7s during 01:30-05:30 during 01:45-10:00 except days * * * * sun");
     CHECK(nf::schedule::parse(repeated(rule, " ; ", 200)));
 }
 

@@ -66,19 +66,33 @@ struct limits {
             return fire;  // The rule that fires is not the one that was written.
         }
         const std::int64_t wall = fire + offset;
-        std::int64_t last_wall_kept = wall_spans.free_until(wall);
-        const auto keep_to = [&](std::int64_t last) {
-            last_wall_kept = nearer<direction::forward>(last_wall_kept, last);
-        };
-        for (const ms_range& span : hours) {
-            keep_to(wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
-        }
+        std::int64_t last_wall_kept = nearer<direction::forward>(wall_spans.free_until(wall), in_hours_until(wall));
         if (!excluded_days.empty()) {
-            keep_to(wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
+            last_wall_kept =
+                nearer<direction::forward>(last_wall_kept, wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
         }
         const std::int64_t last_instant_kept =
             nearer<direction::forward>(window_in(place).last, spans.free_until(fire));
         return nearer<direction::forward>(last_instant_kept, last_wall_kept - offset);
+    }
+
+    /// The last wall time before some daily span closes. It is before `wall` if one is closed then.
+    [[nodiscard]] std::int64_t in_hours_until(std::int64_t wall) const {
+        std::int64_t last = beyond<direction::forward>;
+        for (const ms_range& span : hours) {
+            last = nearer<direction::forward>(last,
+                                              wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
+        }
+        return last;
+    }
+
+    /// The length of the longest stretch of a day that lies in every daily span.
+    [[nodiscard]] std::int64_t widest_hours() const {
+        std::int64_t widest = hours.empty() ? ms_per_day : 0;
+        for (const ms_range& span : hours) {
+            widest = farther<direction::forward>(widest, in_hours_until(span.first) - span.first + 1);
+        }
+        return widest;
     }
 
     /// `wall` if it lies in every daily span; otherwise where a span that it misses next opens.

@@ -29,12 +29,11 @@ public:
         if (one.uses_business_days()) {
             add(*one.adjusted);
         }
-        const std::optional<std::vector<daily_times>> times =
-            limited.hours.empty() ? std::nullopt : daily_times_of(one);
-        misses_hours_ = times && std::all_of(times->begin(), times->end(), [&](const daily_times& each) {
-                            return misses_hours(each.view(), limited);
-                        });
+        misses_hours_ = !limited.hours.empty() && (limited.widest_hours() == 0 || misses_hours(one, limited));
     }
+
+    /// The repeat, apart from what the calendar adds.
+    [[nodiscard]] std::int64_t days() const { return days_; }
 
     /// At most how many days a search visits before it has skipped to its end, if nothing is ever kept.
     [[nodiscard]] std::int64_t most_days_visited(bool is_zone_known) const {
@@ -101,6 +100,12 @@ private:
             wall = rule.seek((kept + 999) / 1000);
         }
         return first <= last_wall;
+    }
+
+    static bool misses_hours(const member& one, const limits& limited) {
+        const std::optional<std::vector<daily_times>> times = daily_times_of(one);
+        const auto misses = [&](const daily_times& each) { return misses_hours(each.view(), limited); };
+        return times && std::all_of(times->begin(), times->end(), misses);
     }
 
     /// Of two counts of days. Past the last day it no longer matters how far.

@@ -4,7 +4,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <optional>
+#include <utility>
 
 #include <nextfire/rules/rrule/resolve.hpp>
 #include <nextfire/schedule/search.hpp>
@@ -20,6 +21,21 @@ inline constexpr double most_search_steps = 9'000'000;
 inline constexpr const char* too_slow_to_search =
     "too many rules of this schedule can go for centuries with no fire, so a search could take over a second; leave "
     "those rules out, or widen their 'during', 'except days' and 'holidays days'";
+
+/// At most how many steps of `stride` round a circle of length `cycle` it takes to land in any arc of length `width`.
+/// Empty if some arc is never met. Each remainder of Euclid's algorithm is how near some count of steps comes to its
+/// start.
+inline std::optional<std::int64_t> steps_to_sweep(std::int64_t cycle, std::int64_t stride, std::int64_t width) {
+    std::int64_t steps = 1;
+    std::int64_t steps_before = 0;
+    for (std::int64_t gap = cycle, nearest = stride % cycle; gap > width; gap = std::exchange(nearest, gap % nearest)) {
+        if (nearest == 0) {
+            return std::nullopt;
+        }
+        steps_before = std::exchange(steps, gap / nearest * steps + steps_before);
+    }
+    return steps + steps_before;
+}
 
 /// Bounds the longest search of one member.
 class search_bound {
@@ -37,7 +53,7 @@ public:
             per_step_ *= 1.5;  // Its origin is looked up each time.
         }
         if (one.policy.gap == in_gap::skip) {
-            scan_per_day_ += 2 * per_step_ / 365;  // Each year's only match may lie in its gap.
+            add_gaps();
         }
         if (filters()) {
             const limits& limited = *one.limited;
@@ -81,22 +97,24 @@ public:
             return fallback;
         }
         const auto stretch = static_cast<std::int64_t>(wanted / (scan_per_day_ + filter_per_day_) + 1) * ms_per_day;
+        // A rule that would be refused even with little company is worth a longer look.
+        const double allowed = fallback > most_search_steps / 2 ? steps_left / per_step_ : usual_look;
         double longest = 0;
         for (std::int64_t from = 0; from <= last_written_ms && longest < fallback;) {
             if (steps_left <= 0) {
                 return fallback;
             }
-            const finding found = seek(from);
+            const finding found = seek(from, static_cast<std::int64_t>(allowed) + 1);
             longest = (std::max)(longest, found.steps);
-            steps_left -= (std::min)(found.steps, static_cast<double>(most_steps_in_one_look));
+            steps_left -= (std::min)(found.steps, allowed * per_step_);
             from = found.fire + stretch;
         }
         return (std::min)(fallback, fixed_ + wanted + longest);
     }
 
 private:
-    /// Enough to pass month by month over the years that cron can name.
-    static constexpr std::int64_t most_steps_in_one_look = 4000;
+    /// Enough steps to pass month by month over the years that cron can name.
+    static constexpr double usual_look = 4000;
 
     [[nodiscard]] bool filters() const {
         return member_.limited && (!member_.limited->hours.empty() || !member_.limited->excluded_days.empty());
@@ -118,6 +136,17 @@ private:
         per_step_ += member_.rolls() && set.adds_instants() ? static_cast<double>(set.added.size()) : 0;
         // Each EXDATE starts another search, perhaps in all the rounds of `recurrence_walls`.
         fixed_ += static_cast<double>(set.removed.size() * (set.rules.size() + 1)) * (set.rules.size() > 1 ? 6 : 1);
+    }
+
+    /// Each year's only match may lie in its gap. In a zone that is not known yet, no search can show that it does not.
+    /// A plain rule is let off, since it passes all the gaps in under a millisecond.
+    void add_gaps() {
+        const double per_day = 2 * per_step_ / 365;
+        if (member_.has_zone) {
+            scan_per_day_ += per_day;
+        } else if (per_step_ > 1.5) {
+            fixed_ += per_day * end_day;
+        }
     }
 
     static double most_matches_per_day(const rrule_pattern& rule) {
@@ -153,17 +182,16 @@ private:
 
     /// Whether the zone and the origin that a host may supply cannot change on which days the limits keep a fire.
     [[nodiscard]] bool is_alike_for_every_host() const {
-        // Gaps could, but to pass all of them takes a plain rule under a millisecond.
-        if (!member_.has_zone && member_.policy.gap == in_gap::skip && per_step_ > 1.5) {
-            return false;
-        }
         const auto* elapsed = rule_if<elapsed_rule>(member_);
         if (elapsed == nullptr || !filters() || (member_.has_zone && elapsed->has_origin)) {
             return true;
         }
-        const std::vector<ms_range>& hours = member_.limited->hours;
-        return hours.size() <= 1 &&
-               elapsed->period <= (hours.empty() ? ms_per_day : hours[0].last - hours[0].first + 1);
+        // They only move it to another phase of the limits' cycle, which is no matter if it soon comes to every phase.
+        constexpr std::int64_t ten_years = 3653 * ms_per_day;
+        const limits& limited = *member_.limited;
+        const std::int64_t cycle = repetition{limited.excluded_days, zone{}}.days() * ms_per_day;
+        const std::optional<std::int64_t> fires = steps_to_sweep(cycle, elapsed->period, limited.widest_hours());
+        return elapsed->period <= limited.widest_hours() || (fires && *fires <= ten_years / elapsed->period);
     }
 
     struct finding {
@@ -171,19 +199,19 @@ private:
         double steps;  ///< Over any limit if the search gave up, or cannot speak for other zones.
     };
 
-    [[nodiscard]] finding seek(std::int64_t from) const {
+    [[nodiscard]] finding seek(std::int64_t from, std::int64_t allowed) const {
         const search_context context{zone{}, 0};
         if (!filters()) {
             const std::int64_t fire = seek_rule<direction::forward>(member_, context, from, last_written_ms);
             return {fire, of_rule_search(from, fire)};
         }
         limited_search<direction::forward> search{member_, context};
-        search.allow(most_steps_in_one_look);
+        search.allow(allowed);
         const std::int64_t fire = search.seek(from, last_written_ms);
         if (search.steps_left() == 0 || (search.has_skipped() && !member_.has_zone)) {
             return {fire, 2 * most_search_steps};
         }
-        const auto steps = static_cast<double>(most_steps_in_one_look - search.steps_left());
+        const auto steps = static_cast<double>(allowed - search.steps_left());
         return {fire, steps * (per_step_ + per_month_) + of_rule_search(from, fire)};
     }
 
