@@ -1,6 +1,7 @@
 """The docs' code samples compile, and their links lead somewhere.
 
 A ```cpp block is a whole program if it has a main. Otherwise it is statements that stand alone in a function.
+Programs are header-only, as a newcomer builds them. The statements take the compiled mode, which is quicker.
 """
 
 import os
@@ -36,9 +37,9 @@ def anchors_of(page):
 
 
 class Docs(unittest.TestCase):
-    def assert_compiles(self, source):
+    def assert_compiles(self, source, *flags):
         command = [os.environ["CXX"], "-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-unused"]
-        command += ["-I", ROOT / "include", "-isystem", os.environ["EXTRA_INCLUDE"], "-x", "c++", "-"]
+        command += [*flags, "-I", ROOT / "include", "-isystem", os.environ["EXTRA_INCLUDE"], "-x", "c++", "-"]
         compiled = subprocess.run(command, input=source, text=True, capture_output=True)
         self.assertEqual(compiled.returncode, 0, compiled.stderr)
 
@@ -53,7 +54,7 @@ class Docs(unittest.TestCase):
         self.assertTrue(fragments)
         includes = "\n".join(line for fragment in fragments for line in INCLUDE.findall(fragment))
         functions = (f"void sample_{n}() {{\n{INCLUDE.sub('', fragment)}}}" for n, fragment in enumerate(fragments))
-        self.assert_compiles(includes + PRELUDE + "\n".join(functions))
+        self.assert_compiles(includes + PRELUDE + "\n".join(functions), "-DNEXTFIRE_SEPARATE_COMPILATION")
 
     def test_each_relative_link_leads_to_a_file_and_a_heading(self):
         for page in PAGES:
