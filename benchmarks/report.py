@@ -39,9 +39,9 @@ class Row:
     at_most: float | None = None  # Ours may be at most this, in `unit`.
 
     def met(self) -> bool | None:
-        if self.faster is not None:
+        if self.peer is not None and self.faster is not None:
             return self.peer >= self.faster * self.ours
-        if self.within is not None:
+        if self.peer is not None and self.within is not None:
             return self.ours <= self.within * self.peer
         return None if self.at_most is None else self.ours <= self.at_most
 
@@ -85,13 +85,25 @@ class Bench:
     def source(self) -> Path:
         return ROOT / "benchmarks" / self.area
 
+    @property
+    def program(self) -> Path:
+        return self.build / "benchmarks" / self.area / f"{self.area}_benchmark"
+
+    def figures(self, *arguments: str) -> dict[str, float]:
+        """Runs the area's program, which prints a JSON object a line, and gives the least `value` of each `name`."""
+        print(f"  {' '.join(arguments)}", file=sys.stderr)
+        least: dict[str, float] = {}
+        for figure in map(json.loads, output_of([self.program, *arguments]).splitlines()):
+            least[figure["name"]] = min(figure["value"], least.get(figure["name"], figure["value"]))
+        return least
+
     def google(self, *arguments: str, only: str = ".", fresh: bool = False, seconds: float = 0.1) -> dict[str, Figure]:
         """Runs the area's Google Benchmark program, and gives the best of five for each benchmark matching `only`.
 
         A benchmark that does many items in an iteration sets the counter `items`. CPU time is used unless it asks
         for real or manual time. With `fresh`, each of the five runs is a new process.
         """
-        command = [self.build / "benchmarks" / self.area / f"{self.area}_benchmark", *arguments]
+        command = [self.program, *arguments]
         command += [f"--benchmark_filter={only}", f"--benchmark_min_time={seconds}", "--benchmark_format=json"]
         command += [f"--benchmark_repetitions={1 if fresh else REPEATS}", "--benchmark_enable_random_interleaving"]
         best: dict[str, Figure] = {}
@@ -147,6 +159,8 @@ def keep_best(best: dict[str, Figure], name: str, figure: Figure) -> None:
 
 
 def amount(value: float, unit: str) -> str:
+    if unit == "bytes" and value >= 10_000:
+        unit, value = ("MB", value / 1e6) if value >= 1e6 else ("kB", value / 1e3)
     if unit == "ns":
         unit = next((name for name in ("s", "ms", "us") if value >= NANOSECONDS_IN[name]), "ns")
         value /= NANOSECONDS_IN[unit]

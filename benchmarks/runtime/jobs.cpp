@@ -76,6 +76,29 @@ figure fire(std::size_t count, bool tied) {
     return {time_of([&] { jobs.run_until(jobs.now() + rounds * 1s); }), count * rounds};
 }
 
+/// One second of every-second jobs, in which the wall clock is also stepped forward by `step`.
+figure second_with_step(std::size_t count, std::chrono::hours step) {
+    const nf::manual_clock clock{std::chrono::floor<std::chrono::seconds>(nf::now())};
+    nf::scheduler<nf::manual_clock, nf::inline_executor> jobs{clock, {}};
+    jobs.on_event([](const nf::event&) {});  // Or each job's missed ticks are printed.
+    std::size_t runs = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+        jobs.add("* * * * * *", [&runs] { ++runs; });
+    }
+    jobs.run_until(clock.now() + 20s);  // By when the histories have stopped growing.
+
+    runs = 0;
+    clock.jump(step);
+    clock.advance(1s);
+    const auto time = time_of([&] { jobs.run_until(clock.now()); });
+
+    require(runs == count, "not every job ran once");
+    for (const nf::job_status& job : jobs.statuses()) {
+        require(job.counts.missed == static_cast<std::uint64_t>(step / 1s), "the ticks stepped over were not counted");
+    }
+    return {time};
+}
+
 figure read_history() {
     constexpr std::size_t count = 10'000;
     simulator jobs;
@@ -92,7 +115,11 @@ figure read_history() {
 figure list_upcoming(std::size_t count, const texts& schedules) {
     nf::scheduler<> jobs;
     add_jobs(jobs, count, schedules);
-    return {time_of([&] { benchmark::DoNotOptimize(jobs.upcoming(100)); })};
+    std::vector<std::chrono::duration<double>> samples(11);
+    for (auto& sample : samples) {
+        sample = time_of([&] { require(jobs.upcoming(100).size() == 100, "too few ticks were listed"); });
+    }
+    return {median(samples)};
 }
 
 void set_and_cancel_timers(nf::basic_scheduler& jobs, std::size_t count) {
@@ -161,6 +188,10 @@ void define_for_size(std::size_t count, const texts& mix) {
 void define_job_benchmarks(const texts& mix) {
     for (const std::size_t count : {10U, 100'000U, 1'000'000U}) {
         define_for_size(count, mix);
+    }
+    for (const std::size_t count : {1000U, 100'000U}) {
+        define("an ordinary second, " + grouped(count) + " jobs", [count] { return second_with_step(count, 0h); });
+        define("a 3 hour step, " + grouped(count) + " jobs", [count] { return second_with_step(count, 3h); });
     }
     define("add, no two alike", [] { return add(100'000, distinct_texts(100'000), false); });
     define("add, named", [mix] { return add(100'000, mix, true); });

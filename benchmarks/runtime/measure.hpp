@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstddef>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,6 +27,19 @@ std::chrono::duration<double> time_of(Work work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::steady_clock::now() - start;
+}
+
+/// The middle one of `samples`.
+inline std::chrono::duration<double> median(std::vector<std::chrono::duration<double>> samples) {
+    std::sort(samples.begin(), samples.end());
+    return samples.at(samples.size() / 2);
+}
+
+/// Throws unless `holds`: a figure is worth nothing if its work was not done.
+inline void require(bool holds, const std::string& otherwise) {
+    if (!holds) {
+        throw std::runtime_error{otherwise};
+    }
 }
 
 /// Registers `measure`, which does its own set-up and timing, to run once in each repetition.

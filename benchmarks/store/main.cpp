@@ -1,175 +1,78 @@
-// Stored jobs on real databases, with the default clock, executor and sync settings.
+// Stored jobs and one-offs on real databases, with full sync. docs/performance.md gives the method.
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <list>
-#include <map>
+#include <array>
+#include <charconv>
+#include <exception>
+#include <iomanip>
+#include <iostream>
 #include <optional>
-#include <stdexcept>
+#include <string_view>
+#include <vector>
 
-#include "measure.hpp"
-#include "one_by_one.hpp"
-#include "support/open_store.hpp"
-#include "support/scratch.hpp"
-#include "support/waiting.hpp"
+#include "measures.hpp"
 
 namespace {
 
-namespace nf = nextfire;
-using namespace std::chrono_literals;
-using namespace store_support;
-using bench::figure;
-using bench::time_of;
+struct measure {
+    std::string_view name;
+    void (*take)(const bench::settings&);
+    bench::settings defaults;
+    std::string_view size_counts;
+};
 
-constexpr int all_due = 10'000;
-constexpr int very_many = 200'000;
+constexpr std::array<measure, 9> measures{{
+    {"run", bench::measure_run, {100'000, 3}, "one-offs to run"},
+    {"enqueue", bench::measure_enqueue, {100'000, 3}, "one-offs to enqueue in one call"},
+    {"latency", bench::measure_latency, {300, 3}, "one-offs to enqueue, one at a time"},
+    {"group", bench::measure_group, {1'000'000, 3}, "runs that wait in the full group"},
+    {"ticks", bench::measure_ticks, {10'000, 5}, "jobs that are all due"},
+    {"ticks-sqlite", bench::measure_ticks_on_sqlite, {10'000, 5}, "jobs that are all due"},
+    {"level", bench::measure_level, {60, 1}, "minutes of 1,000 ticks a second; at least 3"},
+    {"big", bench::measure_big, {1'000'000, 5}, "stored jobs, with five future one-offs for each; at least 1,000"},
+    {"big-sqlite", bench::measure_big_on_sqlite, {1'000'000, 5}, "the same"},
+}};
 
-/// Daily jobs whose first tick has just passed.
-std::vector<nf::job_definition> due_jobs(int count) {
-    const nf::instant tick = nf::now();
-    const nf::schedule daily = "@every 1d from " + nf::to_iso(tick);
-    std::vector<nf::job_definition> definitions;
-    definitions.reserve(static_cast<std::size_t>(count));
-    for (int index = 0; index < count; ++index) {
-        const std::string number = std::to_string(index);
-        definitions.push_back(
-            {{{.when = daily, .since = tick}}, {"email", R"({"user":)" + number + "}"}, {.name = "digest " + number}});
+int usage() {
+    std::cerr << "usage: store_benchmark MEASURE [SIZE [REPEATS]] [--no-peer]\n\n"
+              << "MEASURE           SIZE\n";
+    for (const measure& each : measures) {
+        std::cerr << std::left << std::setw(13) << each.name << std::right << std::setw(9) << each.defaults.size << ' '
+                  << each.size_counts << '\n';
     }
-    return definitions;
+    return 2;
 }
 
-void fill(const scratch_database& database, std::vector<nf::job_definition> definitions) {
-    nf::scheduler<> jobs{{.store = open_store(database.address())}};
-    jobs.handle("email", [] {});
-    jobs.add_all(std::move(definitions)).value();
+template <class Number>
+bool read_positive(std::string_view text, Number& number) {
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return failure == std::errc{} && end == text.data() + text.size() && number > 0;
 }
 
-void require(bool holds, const char* otherwise) {
-    if (!holds) {
-        throw std::runtime_error{otherwise};
-    }
-}
-
-/// From the members' start until the end of the last run is committed. Each member has threads and connections of its
-/// own, in this one process.
-figure ticks(engine kind, int members) {
-    const scratch_database database{kind};
-    fill(database, due_jobs(all_due));
-    std::atomic<int> runs = 0;
-    std::promise<void> all_ran;
-    std::list<nf::scheduler<>> fleet;
-    for (int index = 0; index < members; ++index) {
-        fleet.emplace_back(nf::scheduler_options{.store = open_store(database.address())}).handle("email", [&] {
-            if (++runs == all_due) {
-                all_ran.set_value();
-            }
-        });
-    }
-    const auto time = time_of([&] {
-        for (nf::scheduler<>& member : fleet) {
-            member.start();
-        }
-        all_ran.get_future().wait();
-        for (nf::scheduler<>& member : fleet) {
-            member.drain(60s);
-        }
-    });
-    require(runs == all_due && database.sql("SELECT count(*) FROM nextfire_history") == std::to_string(all_due),
-            "not every tick was run and recorded once");
-    return {time, all_due};
-}
-
-figure one_by_one(engine kind) {
-    const scratch_database database{kind};
-    fill(database, due_jobs(all_due));
-    const auto measure = database.is_sqlite() ? bench::one_by_one_on_sqlite : bench::one_by_one_on_postgres;
-    return measure(database.address(), all_due / 4);  // Each tick costs the same, so a part of them will do.
-}
-
-/// A tick that shares its commits with no other.
-figure lone_tick(engine kind) {
-    constexpr std::size_t count = 300;
-    const scratch_database database{kind};
-    const nf::manual_clock clock{nf::now() - 24h};
-    nf::scheduler<nf::manual_clock, nf::inline_executor> jobs{clock, {}, {.store = open_store(database.address())}};
-    jobs.add("@every 1s", [] {}, {.name = "job"});
-    return {time_of([&] { jobs.run_until(clock.now() + count * 1s); }), count};
-}
-
-/// A store of very many jobs, made once. They are paused, so that any number of benchmarks may share it.
-const scratch_database& large_store(engine kind) {
-    static std::map<engine, scratch_database> stores;
-    const auto [entry, is_new] = stores.try_emplace(kind, kind);
-    if (is_new) {
-        std::vector<nf::job_definition> definitions = due_jobs(very_many);
-        for (nf::job_definition& definition : definitions) {
-            definition.options.enabled = false;
-        }
-        fill(entry->second, std::move(definitions));
-    }
-    return entry->second;
-}
-
-/// From opening the store to the end of the first poll.
-figure load(engine kind) {
-    const scratch_database& database = large_store(kind);
-    const double before = bench::bytes_in_use();
-    std::optional<nf::scheduler<>> jobs;
-    const auto time = time_of([&] {
-        jobs.emplace(nf::scheduler_options{.store = open_store(database.address())});
-        jobs->handle("email", [] {});
-        jobs->poll();
-    });
-    const double bytes = (bench::bytes_in_use() - before) / very_many;
-    require(jobs->statuses().size() == very_many, "not every job was loaded");
-    return {time, 1, bytes};
-}
-
-/// The slowest of two adds, two pauses and two removals.
-figure edit() {
-    std::list<nf::scheduler<>> fleet;
-    for (int index = 0; index < 2; ++index) {
-        nf::scheduler<>& member =
-            fleet.emplace_back(nf::scheduler_options{.store = open_store(large_store(engine::postgres).address())});
-        member.handle("email", [] {});
-        member.poll();
-        member.start();
-    }
-    nf::scheduler<>& editor = fleet.front();
-    const nf::scheduler<>& other = fleet.back();
-    figure slowest;
-    const auto measure = [&](auto change, auto has_arrived) {
-        slowest.time = std::max(slowest.time, time_of([&] {
-                                    change();
-                                    require(eventually(has_arrived), "an edit never arrived");
-                                }));
-    };
-    for (const char* name : {"first", "second"}) {
-        measure([&] { editor.add("@yearly", nf::handler_call{"email"}, {.name = name}); },
-                [&] { return other.find(name).has_value(); });
-        measure([&] { editor.pause(*editor.find(name)); },
-                [&] { return other.status(*other.find(name))->state == nf::job_state::paused; });
-        measure([&] { editor.remove(*editor.find(name)); }, [&] { return !other.find(name); });
-    }
-    return slowest;
-}
-
-void define_for(engine kind, const std::string& name) {
-    bench::define("one by one, " + name, [kind] { return one_by_one(kind); });
-    for (const int members : kind == engine::sqlite ? std::vector{1} : std::vector{1, 2, 4}) {
-        bench::define("ticks, " + name + ", " + std::to_string(members), [=] { return ticks(kind, members); });
-    }
-    bench::define("lone tick, " + name, [kind] { return lone_tick(kind); });
-    bench::define("load, " + name, [kind] { return load(kind); });
+/// `words` are those after the measure's name.
+std::optional<bench::settings> read_settings(std::vector<std::string_view> words, bench::settings given) {
+    given.with_peer = std::erase(words, "--no-peer") == 0;
+    const bool is_valid = words.size() <= 2 && (words.empty() || read_positive(words[0], given.size)) &&
+                          (words.size() < 2 || read_positive(words[1], given.repeats));
+    return is_valid ? std::optional{given} : std::nullopt;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    benchmark::Initialize(&argc, argv);
-    define_for(engine::sqlite, "SQLite");
-    define_for(engine::postgres, "PostgreSQL");
-    bench::define("edit", edit);
-    benchmark::RunSpecifiedBenchmarks();
+    const std::string_view name = argc > 1 ? argv[1] : "";
+    const auto* const chosen = std::ranges::find(measures, name, &measure::name);
+    if (chosen == measures.end()) {
+        return usage();
+    }
+    const std::optional<bench::settings> given = read_settings({argv + 2, argv + argc}, chosen->defaults);
+    if (!given) {
+        return usage();
+    }
+    try {
+        chosen->take(*given);
+    } catch (const std::exception& failure) {
+        std::cerr << name << ": " << failure.what() << '\n';
+        return 1;
+    }
 }

@@ -1,21 +1,78 @@
-"""Durable ticks on SQLite and PostgreSQL, beside a transaction for each start and each end."""
+"""One-offs beside graphile-worker; recurring ticks; and whether a store slows down as it fills or as time passes."""
 
-from report import Row
+from collections.abc import Iterator
+
+from report import Bench, Row
+
+PEER = "graphile-worker"
+LEVEL = 1.2  # The most that a figure may grow by, and still be called level.
 
 
-def rows(bench):
-    # Each call has a server of its own, so that no tick is timed while one is still digesting a large add.
-    ours = bench.google(only="tick|one by one") | bench.google(only="load|edit")
+def rate_row(name: str, unit: str, ours_ns: float) -> Row:
+    return Row(name, 1e9 / ours_ns, unit=unit)
 
-    for store, members in [("SQLite", 1), ("PostgreSQL", 1), ("PostgreSQL", 2), ("PostgreSQL", 4)]:
-        tick = ours[f"ticks, {store}, {members}"].ns
-        who = store if store == "SQLite" else f"{store}, {members} member{'s' if members > 1 else ''}"
-        name = f"a durable tick, 10,000 jobs all due, {who}"
-        yield Row(name, tick, ours[f"one by one, {store}"].ns, "2 transactions a tick", faster=10)
-        yield Row(f"durable ticks a second, {who}", 1e9 / tick, unit="ticks")
 
-    for store in ("SQLite", "PostgreSQL"):
-        yield Row(f"a durable tick that is due alone, {store}", ours[f"lone tick, {store}"].ns)
-        yield Row(f"load 200,000 run-time jobs, {store}", ours[f"load, {store}"].ns)
-    yield Row("memory for each stored job", ours["load, SQLite"].counters["extra"], unit="bytes")
-    yield Row("an edit reaches another member, 200,000 jobs, slowest of 6", ours["edit"].ns, at_most=1e9)
+def one_off_rows(bench: Bench, run: dict[str, float]) -> Iterator[Row]:
+    yield Row("run a one-off, of 100,000, with history", run["run"], run[f"run, {PEER}"], PEER, faster=2)
+    yield rate_row("one-offs run a second", "runs", run["run"])
+
+    enqueue = bench.figures("enqueue")
+    ours = enqueue.pop("enqueue")
+    yield Row("enqueue a one-off, of 100,000 in bulk", ours, min(enqueue.values()), PEER, faster=3)
+    yield rate_row("one-offs enqueued a second", "runs", ours)
+
+    latency = bench.figures("latency")
+    name = "from enqueue to the start, idle, median"
+    yield Row(name, latency["latency"], latency[f"latency, {PEER}"], PEER, within=1)
+
+    group = bench.figures("group")
+    name = "the same in a group, while 1,000,000 runs wait in a full one"
+    yield Row(name, group["latency, beside a full group"], group["latency, idle"], "idle", within=2)
+
+
+def tick_rows(bench: Bench, peer_one_off: float) -> Iterator[Row]:
+    name = "a durable tick, 10,000 jobs all due"
+    postgres = bench.figures("ticks")
+    alone, fleet = postgres["tick, 1 member"], postgres["tick, 4 members"]
+    yield Row(f"{name}, PostgreSQL, 1 member", alone, peer_one_off, f"a one-off of {PEER}", faster=1)
+    yield Row(f"{name}, PostgreSQL, 4 members", fleet, alone, "1 member", within=1 / 0.8)
+    yield rate_row("durable ticks a second, PostgreSQL, 1 member", "ticks", alone)
+
+    sqlite = bench.figures("ticks-sqlite")
+    yield Row(f"{name}, SQLite", sqlite["tick"], sqlite["tick, one by one"], "2 transactions a tick", faster=20)
+    yield rate_row("durable ticks a second, SQLite", "ticks", sqlite["tick"])
+
+
+def level_rows(bench: Bench) -> Iterator[Row]:
+    level = bench.figures("level")
+    for label, name, unit in [("a tick", "tick", "ns"), ("the tables", "tables", "bytes")]:
+        late, early = level[f"{name}, late"], level[f"{name}, early"]
+        title = f"{label}, in the last 10 minutes of an hour of 1,000 ticks a second"
+        yield Row(title, late, early, "minutes 11-20", unit=unit, within=LEVEL)
+
+
+def big_store_rows(bench: Bench, measure: str, store: str) -> Iterator[Row]:
+    figures = bench.figures(measure)
+    where = f"5,000,000 one-offs and 1,000,000 jobs stored, {store}"
+    for label, name, unit in [
+        ("start-up", "start-up", "ns"),
+        ("a member's memory", "memory", "bytes"),
+        ("run a one-off", "run", "ns"),
+        ("the first page of jobs", "page of jobs", "ns"),
+        ("a middle page of jobs", "middle page of jobs", "ns"),
+        ("the first page of runs", "page of runs", "ns"),
+        ("a middle page of runs", "middle page of runs", "ns"),
+    ]:
+        big, small = figures[f"{name}, big"], figures[f"{name}, small"]
+        yield Row(f"{label}, {where}", big, small, "1,000 of each", unit=unit, within=1.5)
+    if store == "PostgreSQL":
+        yield Row(f"an edit reaches another member, {where}", figures["edit, big"], at_most=1e9)
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    run = bench.figures("run")
+    yield from one_off_rows(bench, run)
+    yield from tick_rows(bench, run[f"run, {PEER}"])
+    yield from level_rows(bench)
+    yield from big_store_rows(bench, "big", "PostgreSQL")
+    yield from big_store_rows(bench, "big-sqlite", "SQLite")
