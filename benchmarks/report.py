@@ -173,7 +173,7 @@ def print_table(rows: list[Row]) -> None:
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
         print("| " + " | ".join(cell.ljust(width) for cell, width in zip(line, widths)) + " |")
-    verdicts = [row.met() for row in rows if row.met() is not None]
+    verdicts = [met for met in map(Row.met, rows) if met is not None]
     print(f"\n{sum(verdicts)} of {len(verdicts)} targets met.")
 
 
