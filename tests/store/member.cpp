@@ -59,6 +59,13 @@ void register_handlers(nf::basic_scheduler& jobs, const journal_writer& journal)
         std::this_thread::sleep_for(milliseconds{std::stoi(run.payload)});
         journal.note("end", run);
     });
+    // For one-offs, which have neither job nor tick: it notes the payload and the run's id in their places.
+    jobs.handle("by id", [&](const nf::run& run) {
+        const nf::instant id{milliseconds{run.id.value}};
+        journal.note("start", run.payload, id, run.attempt);
+        std::this_thread::sleep_for(milliseconds{1});
+        journal.note("end", run.payload, id, run.attempt);
+    });
     // The first attempt of the job's first run lasts until it is asked to stop.
     jobs.handle("hang", [&](const nf::run& run) {
         journal.note("start", run);

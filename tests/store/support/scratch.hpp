@@ -86,6 +86,8 @@ public:
         return last ? last : "";
     }
 
+    [[nodiscard]] PGconn* handle() const { return handle_.get(); }
+
 private:
     std::unique_ptr<PGconn, void (*)(PGconn*)> handle_;
 };
