@@ -114,3 +114,25 @@ TEST_CASE_METHOD(shop, "enqueue leaves the caller's session as it found it") {
     CHECK(PQtransactionStatus(session.handle()) == PQTRANS_INTRANS);
     CHECK(PQisnonblocking(session.handle()) == 0);
 }
+
+TEST_CASE_METHOD(shop, "a key is free once its one-off has ended, though the caller's snapshot still shows that") {
+    const nf::run_id ended = app.enqueue({"quick", "first"}, {.key = "k"});
+    session("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM orders");
+    REQUIRE(app.poll() == lines{"first"});
+
+    const nf::run_id id = enqueue("second", {.key = "k"}).value();
+
+    session("COMMIT");
+    CHECK(id != ended);
+    REQUIRE(app.run_to(1min) == lines{"second"});
+    CHECK(app.runs.back().id == id);
+}
+
+TEST_CASE_METHOD(shop, "a connection that does not block takes a large one-off, and stays so") {
+    REQUIRE(PQsetnonblocking(session.handle(), 1) == 0);
+
+    const nf::run_id id = enqueue(std::string(4U << 20U, 'x')).value();
+
+    CHECK(PQisnonblocking(session.handle()) == 1);
+    CHECK(app.info(id).payload.size() == 4U << 20U);
+}

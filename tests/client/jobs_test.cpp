@@ -193,3 +193,39 @@ TEST_CASE("cancelling a job stops its run and calls off its ticks that wait, and
     CHECK(app.ops.job("sync").value().status.counts == nf::counts{.cancelled = 3});
     CHECK(app.run_to(4h) == lines{"sync"});
 }
+
+TEST_CASE("a schedule with no zone goes by the scheduler's, whether a client creates it before that starts or after") {
+    FOR_EACH_STORE(database);
+    const nf::client ops = connect_to(database);
+    ops.create({{{.when = "0 12 * * *"}}, {"quick"}, {.name = "before"}}).value();
+    host program{database, {}, {.zone = nf::zone::locate("Asia/Tokyo").value()}};
+    program->handle("quick", program.work());
+    program->poll();
+
+    ops.create({{{.when = "0 12 * * *"}}, {"quick"}, {.name = "after"}}).value();
+
+    for (const std::string name : {"before", "after"}) {
+        CHECK_THAT(nf::to_iso(ops.job(name).value().status.next_fire.value()), says("T03:00:00"));
+        ops.backfill(name, midnight - 24h, midnight).value();
+        CHECK(ops.runs({.job = name}).value().at(0).scheduled_at == midnight - 21h);
+    }
+}
+
+TEST_CASE("a job whose row is damaged is listed and can be removed, and no other edit writes over it") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("slow", {.name = "sync", .when_busy = nf::when_busy::wait})).value();
+    app.run_to(3h);
+    app.tokens.at(0).fail("no route");
+    app.poll();
+    const nf::run_id in_line = app.find({.state = nf::run_state::waiting}).at(0);
+    database.sql("UPDATE nextfire_jobs SET progress = 'damaged'");
+
+    CHECK(names_of(app.ops, {}) == lines{"sync"});
+    CHECK_THAT(refusal(app.ops.pause("sync")), says("cannot be loaded"));
+    CHECK_THAT(refusal(app.ops.retry(app.runs.at(0).id)), says("cannot be loaded"));
+    CHECK_THAT(refusal(app.ops.cancel(in_line)), says("cannot be loaded"));
+    CHECK(database.sql("SELECT count(*) FROM nextfire_jobs WHERE progress = 'damaged'") == "1");
+    app.ops.remove("sync").value();
+    CHECK(names_of(app.ops, {}) == nothing);
+}

@@ -138,6 +138,19 @@ TEST_CASE("cancelling one tick of a job leaves its others") {
     CHECK(app.ops.job("sync").value().status.counts == nf::counts{.succeeded = 1, .cancelled = 1});
 }
 
+TEST_CASE("a tick that is cancelled between two attempts ends with its last failure") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("failing", {.name = "sync", .retry = {.max_attempts = 2, .delay = 10min}})).value();
+    app.run_to(1h);
+
+    CHECK(app.ops.cancel(app.runs.at(0).id).value() == nf::run_state::ended);
+
+    CHECK(app.run_to(90min) == nothing);
+    CHECK(app.info(app.runs[0].id).outcome == nf::outcome::failed);
+    CHECK(app.info(app.runs[0].id).error == "failure 1");
+}
+
 TEST_CASE("retry starts a failed one-off again, with its id, time, payload and options, and a higher attempt") {
     FOR_EACH_STORE(database);
     service app{database};

@@ -62,7 +62,8 @@ public:
     [[nodiscard]] result<std::vector<run_info>> runs(const run_query& query = {}) const;
 
     /// Calls a run off. Gives `ended` if it was waiting, and will not start; or `running` if a member had claimed it,
-    /// and is asked to stop it. An error if it has ended.
+    /// and is asked to stop it. An error if it has ended. A job's tick that is between two attempts ends with its last
+    /// failure, as it does when its job is cancelled.
     result<run_state> cancel(run_id id) const;
 
     /// Starts a run that has failed or timed out again, with the same id and `scheduled_at`, and a higher attempt.

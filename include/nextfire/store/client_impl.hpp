@@ -134,14 +134,8 @@ NEXTFIRE_DEFINITION result<std::size_t> client::backfill(const std::string& name
 
 NEXTFIRE_DEFINITION result<run_info> client::run(run_id id) const {
     return read([id](detail::transaction& store, instant) {
-        if (std::optional<detail::run_row> unfinished = detail::find_run(store, id)) {
-            return detail::info_of(*std::move(unfinished));
-        }
-        std::optional<detail::history_row> ended = detail::find_record(store, id);
-        if (!ended) {
-            detail::raise_unknown_run(id);
-        }
-        return detail::info_of(*std::move(ended));
+        return detail::locate_run(store, id).has_ended ? detail::info_of(detail::read_located_record(store, id))
+                                                       : detail::info_of(detail::read_located_run(store, id));
     });
 }
 

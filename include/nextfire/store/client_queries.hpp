@@ -128,15 +128,22 @@ inline std::vector<run_info> list_runs(transaction& store, const run_query& quer
                             sql_word{to_string(query.outcome.value_or(outcome::failed))},
                             query.limit};
     std::map<run_id, run_info, std::greater<>> newest;
-    if (!query.outcome && query.state != run_state::ended) {
+    const auto add_unfinished = [&] {
         for (const sql_table::row& row : store.query(select_runs(conditions_of(query, false)), values)) {
-            newest.emplace(run_id{row[0].integer}, info_of(read_run(row)));
+            newest.insert_or_assign(run_id{row[0].integer}, info_of(read_run(row)));
         }
+    };
+    const bool wants_unfinished = !query.outcome && query.state != run_state::ended;
+    if (wants_unfinished) {
+        add_unfinished();
     }
-    // Second, so that a run which ends in between is not lost to both.
     if (query.state.value_or(run_state::ended) == run_state::ended) {
         for (const sql_table::row& row : store.query(select_history(conditions_of(query, true)), values)) {
             newest.insert_or_assign(run_id{row[0].integer}, info_of(read_history(row)));
+        }
+        // Both before and after the history, so that a run that ends or is retried meanwhile is not lost to both.
+        if (wants_unfinished) {
+            add_unfinished();
         }
     }
     std::vector<run_info> page;

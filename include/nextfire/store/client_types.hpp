@@ -123,7 +123,7 @@ struct store_health {
     /// Jobs and runs whose time passed over five seconds ago, and that no member has seen to.
     std::uint64_t overdue = 0;
     std::chrono::milliseconds oldest_wait{};  ///< For how long the oldest of all those has been due.
-    std::vector<std::string> unhandled{};     ///< The handlers that jobs or waiting runs call, and no member has.
+    std::vector<std::string> unhandled{};     ///< Those that jobs, or runs that are due, call and no member has.
 };
 
 }  // namespace nextfire

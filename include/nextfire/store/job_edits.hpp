@@ -18,6 +18,13 @@
 // The edits of stored jobs, the same for a scheduler and a client: lock the job's row, apply the edit, and write.
 namespace nextfire::detail {
 
+/// Saving a job that could not be read would write defaults over what might yet be mended.
+inline void require_undamaged(const job_row& job) {
+    if (job.damage) {
+        raise("job {} cannot be loaded: {}", {quote{job.name}, *job.damage});
+    }
+}
+
 /// Calls `change(job)` and saves the job. False, with nothing done, if there is no such job or `change` gives false.
 template <class Change>
 bool change_job(transaction& store, const circumstances& at, std::int64_t id, Change change) {
@@ -27,9 +34,7 @@ bool change_job(transaction& store, const circumstances& at, std::int64_t id, Ch
         return false;
     }
     locked_job& job = locked.begin()->second;
-    if (job.row().damage) {
-        raise("job {} cannot be loaded: {}", {quote{job.row().name}, *job.row().damage});
-    }
+    require_undamaged(job.row());
     if (!change(job)) {
         return false;
     }

@@ -110,7 +110,9 @@ private:
             store_->change_each(insert_unless_keyed(), rows);
             for (const sql_table::row& row :
                  store_->query_each("SELECT key, id FROM nextfire_runs WHERE key = $1 AND key <> ''", keys)) {
-                holders.emplace(row[0].text, run_id{row[1].integer});
+                // A caller's snapshot may also show an older run of that key, which has ended.
+                run_id& holder = holders[std::string{row[0].text}];
+                holder = (std::max)(holder, run_id{row[1].integer});
                 runs.erase(row[0].text);
             }
         }
@@ -119,9 +121,8 @@ private:
 
     static std::string insert_unless_keyed() {
         return compose(
-            "INSERT INTO nextfire_runs ({}) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, "
-            "$16, "
-            "$17, $18, $19 {from_given} WHERE true ON CONFLICT (key) WHERE key <> '' DO NOTHING",
+            "INSERT INTO nextfire_runs ({}) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, "
+            "$15, $16, $17, $18, $19 {from_given} WHERE true ON CONFLICT (key) WHERE key <> '' DO NOTHING",
             {run_columns});
     }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,43 +13,71 @@
 // A client's edits of single runs.
 namespace nextfire::detail {
 
-inline std::optional<run_row> find_run(transaction& store, run_id id, std::string_view lock = "") {
-    const sql_table found = store.query(select_runs(compose("WHERE id = $1 {}", {lock})), {id});
-    return found.empty() ? std::nullopt : std::optional{read_run(found[0])};
+/// Which table has a run, and whose it is.
+struct run_location {
+    std::optional<std::int64_t> job;
+    bool has_ended = false;
+};
+
+/// One statement, since a run that ends or is retried between two would be in neither table. Throws if there is none.
+inline run_location locate_run(transaction& store, run_id id) {
+    const sql_table found = store.query(
+        "SELECT job, 0 FROM nextfire_runs WHERE id = $1 UNION ALL SELECT job, 1 FROM nextfire_history WHERE id = $1",
+        {id});
+    if (found.empty()) {
+        raise("the store has no run {}; its record may have been pruned, or its job removed", {id.value});
+    }
+    return {found[0][0].integer_or_none(), found[0][1].integer != 0};
 }
 
-inline std::optional<history_row> find_record(transaction& store, run_id id) {
-    const sql_table found = store.query(select_history("WHERE id = $1"), {id});
-    return found.empty() ? std::nullopt : std::optional{read_history(found[0])};
+/// For a run that has been located. If it has moved since, the transaction is tried again.
+inline sql_table select_located(transaction& store, std::string_view select, run_id id) {
+    sql_table found = store.query(select, {id});
+    if (found.empty()) {
+        throw store_error{compose("run {} ended or was retried just now", {id.value}), true};
+    }
+    return found;
 }
 
-[[noreturn]] inline void raise_unknown_run(run_id id) {
-    raise("the store has no run {}; its record may have been pruned, or its job removed", {id.value});
+inline run_row read_located_run(transaction& store, run_id id, std::string_view lock = "") {
+    return read_run(select_located(store, select_runs(compose("WHERE id = $1 {}", {lock})), id)[0]);
+}
+
+inline history_row read_located_record(transaction& store, run_id id, std::string_view lock = "") {
+    return read_history(select_located(store, select_history(compose("WHERE id = $1 {}", {lock})), id)[0]);
+}
+
+/// Locks the run's job, if it has one. That comes before any lock on the run.
+inline locked_jobs lock_job_of(const run_location& run, change_set& changes) {
+    locked_jobs locked = run.job ? lock_jobs({*run.job}, changes) : locked_jobs{};
+    if (!locked.empty()) {
+        require_undamaged(locked.begin()->second.row());
+    }
+    return locked;
 }
 
 /// Gives what the run is afterwards.
 inline run_state cancel_run(transaction& store, const circumstances& at, run_id id) {
-    const std::optional<run_row> seen = find_run(store, id);
-    change_set changes{store, at};
-    locked_jobs job = seen && seen->job ? lock_jobs({*seen->job}, changes) : locked_jobs{};
-    std::optional<run_row> run = find_run(store, id, "{for_update}");
-    if (!run) {
-        find_record(store, id) ? raise("run {} has ended already, so it cannot be cancelled", {id.value})
-                               : raise_unknown_run(id);
+    const run_location location = locate_run(store, id);
+    if (location.has_ended) {
+        raise("run {} has ended already, so it cannot be cancelled", {id.value});
     }
-    if (run->member) {
-        run->stop = stop_request::cancel;
-        run->mark_changed();
-        changes.put(*run);
+    change_set changes{store, at};
+    locked_jobs job = lock_job_of(location, changes);
+    run_row run = read_located_run(store, id, "{for_update}");
+    if (run.member) {
+        run.stop = stop_request::cancel;
+        run.mark_changed();
+        changes.put(run);
     } else if (!job.empty()) {
         job.begin()->second.runs().cancel([id](const tick& each) { return each.id == id; }, stop_request::cancel);
         job.begin()->second.save();
     } else {
-        changes.erase(*run);
-        changes.record_one_off(*run, record_of_unrun(*run, outcome::cancelled, at.now));
+        changes.erase(run);
+        changes.record_one_off(run, record_of_unrun(run, outcome::cancelled, at.now));
     }
     changes.write();
-    return run->member ? run_state::running : run_state::ended;
+    return run.member ? run_state::running : run_state::ended;
 }
 
 /// The run of a record that has failed, ready for a new series of attempts.
@@ -67,25 +97,20 @@ inline run_row revived(history_row ended, instant now) {
 }
 
 inline void retry_run(transaction& store, const circumstances& at, run_id id) {
-    std::optional<history_row> ended = find_record(store, id);
-    if (!ended) {
-        find_run(store, id) ? raise("run {} has not ended; only one that has failed can be retried", {id.value})
-                            : raise_unknown_run(id);
+    const run_location location = locate_run(store, id);
+    if (!location.has_ended) {
+        raise("run {} has not ended; only one that has failed can be retried", {id.value});
     }
-    const outcome was = ended->record.outcome;
+    change_set changes{store, at};
+    locked_jobs job = lock_job_of(location, changes);
+    history_row ended = read_located_record(store, id, "{for_update}");
+    const outcome was = ended.record.outcome;
     if (!can_be_retried(was)) {
         raise("run {} has the outcome {}; only one that has failed or timed out can be retried",
               {id.value, to_string(was)});
     }
-    change_set changes{store, at};
-    locked_jobs job = ended->run.job ? lock_jobs({*ended->run.job}, changes) : locked_jobs{};
-    if (store
-            .query("DELETE FROM nextfire_history WHERE id = $1 AND attempt = $2 RETURNING id",
-                   {id, ended->record.attempt})
-            .empty()) {
-        throw store_error{"the run's record changed while it was being retried", true};
-    }
-    run_row run = revived(*std::move(ended), at.now);
+    store.query("DELETE FROM nextfire_history WHERE id = $1", {id});
+    run_row run = revived(std::move(ended), at.now);
     if (!store.query("SELECT id FROM nextfire_runs WHERE key = $1 AND key <> ''", {run.key}).empty()) {
         raise("another one-off with the key {} waits or runs; retry run {} once that has ended",
               {quote{run.key}, id.value});
