@@ -54,7 +54,7 @@ void backfill_through_restarts(const scratch_database& database,
         }
         (run.backfill ? backfilled : live).push_back(run.scheduled_at);
         worst_lateness = std::max(worst_lateness, run.backfill ? 0ms : run.started_at - run.scheduled_at);
-        app->program.poll_at(time += length);
+        app->run_to(time += length);
     }
 
     CHECK(backfilled == owed);
@@ -112,6 +112,38 @@ TEST_CASE("a backfill keeps to max_concurrent, and cancelling the job calls off 
     app.ops.cancel("sync").value();
     CHECK(app.finish() == nothing);
     CHECK(app.ops.job("sync").value().status.counts.total() == 10);
+}
+
+TEST_CASE("a backfill loses no tick to a live one, whatever when_busy says, and skips no live one") {
+    FOR_EACH_STORE(database);
+    const nf::when_busy choice = GENERATE(nf::when_busy::skip, nf::when_busy::wait, nf::when_busy::replace);
+    CAPTURE(choice);
+    service app{database};
+    app.ops.create(hourly("slow", {.name = "sync", .when_busy = choice})).value();
+    app.ops.backfill("sync", midnight - 2h, midnight - 1h).value();
+    app.run_to(1h);
+
+    CHECK_FALSE(app.tokens.at(0).stop_requested());
+    while (!app.finish().empty()) {
+    }
+
+    CHECK(ticks_of(app.runs) == instants{midnight - 2h, midnight + 1h, midnight - 1h});
+}
+
+TEST_CASE("a backfill outlasts an edit of its job, and a pause") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("slow", {.name = "sync"})).value();
+    app.ops.backfill("sync", midnight - 4h, midnight - 1h).value();
+    app.poll();
+
+    app.ops.pause("sync").value();
+    app.finish();
+    app.ops.put({{{.when = "@daily"}}, {"quick", "new"}, {.name = "sync"}}).value();
+    app.finish();
+
+    CHECK(ticks_of(app.runs) == hours_between(midnight - 4h, midnight - 1h));
+    CHECK(app.runs.back().payload == "new");
 }
 
 TEST_CASE("a backfill over both DST changes runs each tick once and in order through restarts, behind live ticks") {

@@ -2,7 +2,7 @@
 //
 //     doomed_migration (FILE | URL) ALLOCATIONS
 //
-// The library allocates between any two statements, so counting allocations finds every point on both databases.
+// Counting allocations gives points all along the way, the same in every run, on both databases.
 // It prints "opened" if that took no more than ALLOCATIONS, or else why it failed; and nothing if it was killed.
 
 #include <atomic>

@@ -60,7 +60,7 @@ void kill_migrations(engine kind, int step) {
 }  // namespace
 
 TEST_CASE("a migration that is killed leaves version 1 or version 2, never a mixture") {
-    kill_migrations(GENERATE(engine::sqlite, engine::postgres), 97);
+    kill_migrations(GENERATE(engine::sqlite, engine::postgres), 41);
 }
 
 TEST_CASE("so does a migration that is killed at each of its allocations", "[.long]") {
@@ -99,4 +99,45 @@ TEST_CASE("inspect, connect and enqueue leave a store of version 1 as it is, and
         CHECK(PQtransactionStatus(session.handle()) == PQTRANS_INTRANS);
     }
     CHECK(outline_of(database) == before);
+}
+
+TEST_CASE("a migration moves more jobs than one batch holds, and keeps one that is damaged") {
+    FOR_EACH_STORE(database);
+    load_version_1(database);
+    const std::string numbers = "WITH RECURSIVE each (n) AS (SELECT 100 UNION SELECT n + 1 FROM each WHERE n < 1299) ";
+    const std::string name = database.is_sqlite() ? "'copy ' || n" : "('copy ' || n)::bytea";
+    database.sql(numbers + "INSERT INTO nextfire_jobs (id, name, handler, definition, revision) SELECT n, " + name +
+                 ", handler, definition, n FROM each, nextfire_jobs WHERE name = 'armed'");
+    database.sql(
+        "INSERT INTO nextfire_progress (id, version, progress) SELECT id, 0, '' FROM nextfire_jobs "
+        "WHERE id >= 100; UPDATE nextfire_jobs SET definition = 'damaged' WHERE id = 100");
+
+    service app{database, 3h + 29min};
+    app.run_to(3h + 30min);
+
+    CHECK(app.ops.jobs({.prefix = "copy ", .limit = 10'000}).value().size() == 1200);
+    CHECK(std::ranges::count_if(app.runs, [](const nf::run& run) { return run.job_name.starts_with("copy "); }) ==
+          1199);
+    CHECK_THAT(refusal(app.ops.pause("copy 100")), says("cannot be loaded"));
+}
+
+TEST_CASE("a run that failed under version 1 can be retried") {
+    FOR_EACH_STORE(database);
+    if (database.is_sqlite()) {
+        std::filesystem::copy_file(NEXTFIRE_FIXTURES "/version-1.db", database.address());
+    } else {
+        database.sql(read_file(NEXTFIRE_FIXTURES "/version-1.sql"));
+    }
+    service app{database, 4h};
+    app.program->add({nf::trigger{.name = "am", .when = "CRON_TZ=Asia/Tokyo 0 10,11,12 * * *"}},
+                     [&](const nf::run& run) { app.runs.push_back(run); }, {.name = "report"});
+
+    app.ops.retry(app.find({.job = "report", .outcome = nf::outcome::failed}).at(0)).value();
+
+    REQUIRE(app.poll().size() == 1);
+    CHECK(app.runs[0].scheduled_at == midnight + 1h);
+    CHECK(app.runs[0].trigger_name == "am");
+    CHECK(app.runs[0].attempt == 2);
+    CHECK(app.runs[0].iteration > 0);
+    CHECK(app.program.status("report").counts == nf::counts{.succeeded = 2, .missed = 1});
 }
