@@ -1,0 +1,1 @@
+nextfire_test(policy nextfire::compiled)
