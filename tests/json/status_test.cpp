@@ -16,7 +16,7 @@ TEST_CASE("status, upcoming fires and history convert to JSON") {
     CHECK(json(jobs.history(id)) == json::parse(R"([{
         "scheduled_at": "2027-03-10T12:00:00Z", "last_scheduled_at": "2027-03-10T12:00:00Z", "ticks": 1,
         "outcome": "failed", "trigger": "noon", "manual": false, "attempt": 1, "started_at": "2027-03-10T12:00:00Z",
-        "duration_ms": 0, "error": "bad \ufffd byte"}])"));
+        "duration_ms": 0, "error": "bad \ufffd byte", "backfill": false, "output": "", "earlier_errors": []}])"));
 
     jobs.pause(id);
     CHECK(json(jobs.status(id).value())["next_fire"].is_null());
