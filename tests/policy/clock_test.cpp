@@ -58,6 +58,28 @@ TEST_CASE("ticks that a step back left out of a union are not counted as missed"
     CHECK(shown(miss_until(trigger, latest_due(trigger, at("12:40"), {}), {})) == "11:30-12:30 (3)");
 }
 
+TEST_CASE("a union that is aimed again after a step back still repeats no tick of a daily rule") {
+    trigger_state trigger = stepped("45 11 * * *; */30 * * * *", -1h);
+
+    aim(trigger, at("11:10"), moment("11:10"));
+    CHECK(ticks_of(trigger, 3) == lines{"11:30", "12:00", "12:30"});
+
+    fire_until(trigger, at("11:35"));
+    aim(trigger, at("11:35"), moment("11:35"));
+    CHECK(ticks_of(trigger, 2) == lines{"12:00", "12:30"});
+
+    // Unless the clock has meanwhile gone back too far for that rule as well.
+    aim(trigger, at("05:00"), moment("05:00"));
+    CHECK(shown(trigger.next_after(at("11:30"), {})) == "11:45");
+}
+
+TEST_CASE("a one-shot that has fired is not aimed at again, however far the clock has stepped back") {
+    trigger_state trigger = stepped("@once 2027-03-01T12:00:00Z", -10h);
+
+    aim(trigger, at("02:10"), moment("02:10"));
+    CHECK(shown(trigger.due) == "never");
+}
+
 TEST_CASE("once a wrong clock is put right, ticks that already ran are neither late nor missed") {
     trigger_state trigger = stepped("0 * * * *", -10h);
     follow_step(trigger, true, {10h, at("12:00:30")}, moment("12:05"));
@@ -94,6 +116,10 @@ TEST_CASE("until the clock is set, only what counts in elapsed time is armed") {
 
     CHECK(ticks_of(armed("@every 1h", unset), 1) == lines{"1970-01-01T01:05Z"});
     CHECK(ticks_of(armed("* * * * *; @every 1h", unset), 1) == lines{"1970-01-01T01:05Z"});
+
+    trigger_state mixed = armed("@once 2027-03-01T12:01:00Z; @every 1h", unset);
+    aim(mixed, at("12:00"), moment("12:00"));
+    CHECK(shown(mixed.due) == "12:01");
 
     job_timing job = added({{.when = "* * * * *"}}, unset);
     CHECK(shown(job.triggers.at(0).due) == "never");

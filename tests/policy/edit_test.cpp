@@ -172,6 +172,27 @@ TEST_CASE("ticks that one edit kept are accounted for by the next") {
     CHECK(job.edit("14:40", pause_edit{true}) == lines{"13:00-14:30 (3)"});
 }
 
+TEST_CASE("a trigger that an update switches on counts from its since") {
+    edited_job job{{{.when = hourly, .enabled = false}}};
+
+    CHECK(job.update("15:30", {{.when = hourly, .since = at("14:00")}}).empty());
+    CHECK(job.aims() == lines{"14:00"});
+}
+
+TEST_CASE("a new schedule does not repeat the tick that has just fired, unless it is a one-shot") {
+    const auto [when, aim] = GENERATE(table<const char*, std::string>({
+        {"*/30 * * * *", "13:30"},
+        {"@every 7m", "13:06:30"},
+        {once_at_one, "13:00"},
+    }));
+    CAPTURE(when);
+    edited_job job{hourly};
+    fire_until(job.timing.triggers.at(0), at("13:00"));
+
+    CHECK(job.edit("12:59:30", reschedule_edit{.when = when}).empty());  // The clock has stepped back.
+    CHECK(job.aims() == lines{aim});
+}
+
 TEST_CASE("a paused job stays paused through an edit, unless that says otherwise") {
     const std::vector<nf::trigger> halves{{.when = "*/30 * * * *"}};
     edited_job job{hourly};

@@ -141,6 +141,19 @@ TEST_CASE("ticks beyond the horizon are left, and those up to it are aged to now
     CHECK(fates(armed(minutely), {}, {at("12:02"), at("12:07")}) == lines{"miss 12:01-12:02 (2)"});
 }
 
+TEST_CASE("overdue ticks that an edit has kept follow catch_up, together with those of the new schedule") {
+    const nf::job_options all{.catch_up = nf::catch_up::all};
+    job_timing job = added({{.when = hourly}});
+    apply_edit(job, reschedule_edit{.when = "*/30 * * * *"}, all, {}, moment("15:10"));
+    const auto fates_at = [&job](const nf::job_options& options, const std::string& now) {
+        return fates(job.triggers.at(0), options, {at(now), at(now)});
+    };
+
+    CHECK(fates_at(all, "15:40") == lines{"backlog 13:00", "backlog 14:00", "backlog 15:00", "backlog 15:30"});
+    CHECK(fates_at({.catch_up = nf::catch_up::latest}, "15:20") == lines{"miss 13:00-14:00 (2)", "run 15:00"});
+    CHECK(fates_at({}, "15:40") == lines{"miss 13:00-15:30 (4)"});
+}
+
 TEST_CASE("the count of a missed stretch stops at 10,000, and its ends stay exact") {
     CHECK(fates("* * * * * *", {}, "14:46:40") == lines{"miss 12:00:01-14:46:39 (9999)", "run 14:46:40"});
     CHECK(fates("* * * * * *", {}, "23:00") == lines{"miss 12:00:01-22:59:59 (10000)", "run 23:00"});

@@ -84,20 +84,20 @@ inline void aim(trigger_state& trigger, instant from, const circumstances& at) {
     }
     trigger.catching_up = false;
     trigger.awaits_clock = !at.clock_is_set && trigger.pace != pace::elapsed;
-    if (!trigger.details->floors.empty()) {
-        trigger.details.edit().floors.clear();
-    }
-    if (trigger.last == long_ago && at.clock_is_set) {
+    if (trigger.last == long_ago && at.clock_is_set && trigger.details->floors.empty()) {
         trigger.due = trigger.next_after(from, at.zone);
     } else {
         bool clock_was_wrong = false;
-        set_floors(trigger, at.zone, [&](const schedule& rule, instant) {
+        set_floors(trigger, at.zone, [&](const schedule& rule, instant floor) {
             if (rule.needs_origin() || !at.clock_is_set) {
                 return rule.needs_origin() ? from : never;
             }
             const bool is_far_back = trigger.last > at.now && trigger.last - at.now > step_tolerance(rule);
             clock_was_wrong = clock_was_wrong || is_far_back;
-            return is_far_back ? from : (std::max)(from, done_until(trigger, rule, at.zone));
+            // `last` is the whole union's, so after a step back only its floor says how far this rule had got.
+            const bool keeps_floor = floor > at.now && floor != never && floor - at.now <= step_tolerance(rule);
+            const instant lowest = keeps_floor ? (std::max)(from, floor) : from;
+            return is_far_back ? from : (std::max)(lowest, done_until(trigger, rule, at.zone));
         });
         trigger.last = clock_was_wrong ? long_ago : trigger.last;
     }

@@ -132,6 +132,9 @@ inline void reschedule_trigger(trigger_state& trigger, const trigger_change& cha
 inline void follow_zone(trigger_state& trigger, const edit_context& job, std::vector<tick_stretch>& missed) {
     if (trigger.due > job.at.now || trigger.next_after(trigger.due - one_ms, job.at.zone) != trigger.due) {
         miss_unseen(trigger, job, missed);
+        if (!trigger.details->floors.empty()) {
+            trigger.details.edit().floors.clear();  // They are instants of the old zone's wall times.
+        }
         aim(trigger, job.at.now, job.at);
     }
 }
