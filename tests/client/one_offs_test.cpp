@@ -118,6 +118,7 @@ TEST_CASE("threads that enqueue the same keys, in any order, all get the same id
             return connect_to(database).enqueue_all(batch);
         }
         run_ids ids;
+        ids.reserve(batch.size());
         for (const nf::one_off& each : batch) {
             ids.push_back(shared.enqueue(each.call, each.options).value_or({}));
         }
@@ -125,6 +126,7 @@ TEST_CASE("threads that enqueue the same keys, in any order, all get the same id
     };
     std::vector<run_ids> answers(8);
     std::vector<std::thread> threads;
+    threads.reserve(answers.size());
     for (std::size_t thread = 0; thread < answers.size(); ++thread) {
         threads.emplace_back([&, thread] { answers[thread] = enqueue_keys(thread).value_or({}); });
     }
