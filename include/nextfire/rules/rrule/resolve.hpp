@@ -72,6 +72,22 @@ inline bool resolve_count(rrule_pattern& rule, std::int64_t& steps_left) {
     return leaps_left >= 0;
 }
 
+/// Whether the dates of `rule` have no match whatever its `INTERVAL`, or its times none whatever its dates. Each half
+/// repeats far sooner than the whole.
+inline bool has_barren_half(const rrule_pattern& rule, std::int64_t& leaps_left) {
+    rrule_pattern dates = rule;
+    dates.parts.interval = 1;
+    rrule_pattern times = rule;
+    times.parts.months = 0;
+    times.parts.month_days = {};
+    times.parts.year_days.clear();
+    const auto is_barren = [&](rrule_pattern& half) {
+        half.compile();
+        return half.seek<direction::forward>(first_wall, leaps_left) == beyond<direction::forward> && leaps_left >= 0;
+    };
+    return is_barren(dates) || is_barren(times);
+}
+
 /// Sets `longest_search`. False if that takes more than `steps_left`.
 ///
 /// A search ends after one repeat of the rule. Where even that is long, as for a grid of seconds that must also meet
@@ -90,6 +106,12 @@ inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
     const std::int64_t stretch =
         (few_leaps * nearer<direction::forward>(days_open, repeat) / leaps + 1) * seconds_per_day;
     std::int64_t leaps_left = steps_left / weight;
+    if (has_barren_half(pattern, leaps_left)) {
+        pattern.end_at(first - 1);
+        pattern.longest_search = 0;
+        steps_left = leaps_left * weight;
+        return true;
+    }
     std::int64_t longest = 0;
     for (std::int64_t from = first; from <= pattern.open().last && leaps_left >= 0; from += stretch) {
         const std::int64_t before = leaps_left;
