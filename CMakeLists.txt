@@ -17,8 +17,7 @@ target_compile_features(nextfire INTERFACE cxx_std_20)
 # The flag itself, since find_package(Threads) would make every user's configure step run its probes.
 target_link_libraries(nextfire INTERFACE $<$<NOT:$<PLATFORM_ID:Windows>>:-pthread>)
 include(cmake/linked-extensions.cmake)
-include(cmake/nextfire-compiled.cmake)
-nextfire_define_compiled("${PROJECT_SOURCE_DIR}/src/nextfire.cpp")
+include(src/nextfire-compiled.cmake)
 
 if(NEXTFIRE_BUILD_TESTS OR NEXTFIRE_BUILD_BENCHMARKS)
   include(cmake/development.cmake)

@@ -25,7 +25,7 @@ class Nextfire(ConanFile):
     settings = "os", "compiler"
     options = {f"with_{name}": [True, False] for name in EXTENSIONS}
     default_options = {f"with_{name}": False for name in EXTENSIONS}
-    exports_sources = "include/*", "LICENSE"
+    exports_sources = "include/*", "src/*", "LICENSE"
     no_copy_source = True
 
     def _chosen_extensions(self):
@@ -47,11 +47,13 @@ class Nextfire(ConanFile):
 
     def package(self):
         copy(self, "include/*", self.source_folder, self.package_folder)
+        copy(self, "src/*", self.source_folder, self.package_folder)
         copy(self, "LICENSE", self.source_folder, Path(self.package_folder, "licenses"))
 
     def package_info(self):
         # Conan's target for the whole package links every component, so it must not take the name nextfire::nextfire.
         self.cpp_info.set_property("cmake_target_name", "nextfire::all")
+        self.cpp_info.set_property("cmake_build_modules", ["src/nextfire-compiled.cmake"])
 
         core = self._add_component("core", target="nextfire::nextfire")
         if self.settings.os in ("Linux", "FreeBSD"):

@@ -12,7 +12,7 @@ install(TARGETS nextfire EXPORT nextfire-targets INCLUDES DESTINATION "${CMAKE_I
 install(EXPORT nextfire-targets NAMESPACE nextfire:: DESTINATION "${package_folder}")
 write_basic_package_version_file(nextfire-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(
-  FILES cmake/nextfire-compiled.cmake cmake/nextfire-config.cmake cmake/nextfire-extensions.cmake src/nextfire.cpp
+  FILES cmake/nextfire-config.cmake cmake/nextfire-extensions.cmake src/nextfire-compiled.cmake src/nextfire.cpp
         "${PROJECT_BINARY_DIR}/nextfire-config-version.cmake"
   DESTINATION "${package_folder}")
 

@@ -3,7 +3,6 @@
 include("${CMAKE_CURRENT_LIST_DIR}/nextfire-targets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/nextfire-extensions.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/nextfire-compiled.cmake")
-nextfire_define_compiled("${CMAKE_CURRENT_LIST_DIR}/nextfire.cpp")
 
 foreach(_nextfire_name IN LISTS nextfire_FIND_COMPONENTS)
   nextfire_find_extension(${_nextfire_name})

@@ -17,7 +17,7 @@ class NextfireTest(ConanFile):
         options = self.dependencies["nextfire"].options.items()
         extensions = [name.removeprefix("with_") for name, value in options if value == "True"]
         cmake = CMake(self)
-        cmake.configure({"EXTENSIONS": ";".join(extensions)})
+        cmake.configure({"EXTENSIONS": ";".join(extensions), "COMPILED": "ON"})
         cmake.build()
 
     def test(self):
