@@ -26,6 +26,7 @@ jobs:
           - scripts/check-platforms gcc12 gcc12_cxx23 gcc16 gcc16_cxx23
           - scripts/check-platforms clang19 clang19_cxx23 headers
           - scripts/check-platforms x86 aarch64 windows
+          - scripts/check-platforms asio newest_asio boost_asio newest_postgres
           - scripts/check-platforms minimal_debian
     steps:
       - name: Install what the next steps need

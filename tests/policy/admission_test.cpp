@@ -184,6 +184,13 @@ TEST_CASE("ready runs start by higher priority, then by time, then as they came"
     }
 }
 
+TEST_CASE("backfill starts with one less priority than its job") {
+    CHECK(start_priority({.priority = 5}, {}) == 5);
+    CHECK(start_priority({.priority = 5}, {.kind = tick_kind::manual}) == 5);
+    CHECK(start_priority({.priority = 5}, {.kind = tick_kind::backfill}) == 4);
+    CHECK(start_priority({.priority = INT32_MIN}, {.kind = tick_kind::backfill}) == INT32_MIN);
+}
+
 TEST_CASE("a group has room for its limit less its runs in progress") {
     CHECK(group_room(4, 0) == 4);
     CHECK(group_room(4, 3) == 1);

@@ -66,6 +66,30 @@ TEST_CASE("a live tick goes before the rest of a backfill, and stops none of it"
     CHECK(sim.status(id).counts == nf::counts{.succeeded = 4});
 }
 
+TEST_CASE("a live tick goes before a backfill that waits for their group") {
+    bench sim;
+    sim.jobs.set_limit("tenant", 1);
+    const nf::job_id id = sim.jobs.add(hourly, sim.slow(), {.max_concurrent = nf::unlimited, .group = "tenant"});
+    backfill_until(sim, id, "04:00");
+
+    sim.run_for(1h);
+    end_all(sim);
+
+    CHECK(sim.ticks() == lines{"01:00:00", "13:00:00", "02:00:00", "03:00:00", "04:00:00"});
+}
+
+TEST_CASE("another job's live tick goes before a backfill in their group") {
+    bench sim;
+    sim.jobs.set_limit("tenant", 1);
+    sim.jobs.add("30 12 * * *", sim.slow(), {.group = "tenant"});
+    backfill_until(sim, sim.jobs.add(hourly, sim.slow(), {.group = "tenant"}), "03:00");
+
+    sim.run_for(30min);
+    end_all(sim);
+
+    CHECK(sim.ticks() == lines{"01:00:00", "12:30:00", "02:00:00", "03:00:00"});
+}
+
 TEST_CASE("a backfill is cut off at now, so no tick runs early or twice") {
     bench sim;
     const nf::job_id id = sim.jobs.add(hourly, sim.quick());

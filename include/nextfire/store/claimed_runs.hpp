@@ -201,7 +201,11 @@ private:
     }
 
     void interrupt(claimed_run& run) {
-        run.is_queued() ? withdraw(run, end_kind::released) : run.ask_to_stop(stop_reason::interrupted, mail_->calls);
+        if (run.is_queued()) {
+            withdraw(run, end_kind::released);
+        } else {
+            run.ask_to_stop(stop_reason::interrupted, mail_->calls);
+        }
     }
 
     void retire(claimed_run& run, end_kind kind, attempt_result result) {

@@ -31,11 +31,9 @@ struct run_end {
 /// Saves the ends of a member's claims: each run goes to the history, or back to wait for another attempt.
 class end_saver {
 public:
+    /// It locks the runs' jobs.
     end_saver(transaction& store, const circumstances& at, std::span<const run_end> ends)
-        : changes_{store, at}, ends_{ends}, is_saved_(ends.size()) {}
-
-    /// Gives for each end whether it was saved. It is not if the run is no longer that member's, in that attempt.
-    std::vector<bool> save() {
+        : changes_{store, at}, ends_{ends}, is_saved_(ends.size()) {
         std::set<std::int64_t> job_ids;
         for (const run_end& end : ends_) {
             if (end.row.job) {
@@ -44,6 +42,18 @@ public:
         }
         jobs_ = lock_jobs(job_ids, changes_);
         std::erase_if(jobs_, [](const auto& each) { return each.second.row().damage.has_value(); });
+    }
+
+    /// Whether the next tick of one of those jobs has come.
+    [[nodiscard]] bool has_due_job() const {
+        const auto is_due = [this](const auto& each) {
+            return each.second.row().due.value_or(never) <= changes_.at().now;
+        };
+        return std::any_of(jobs_.begin(), jobs_.end(), is_due);
+    }
+
+    /// Gives for each end whether it was saved. It is not if the run is no longer that member's, in that attempt.
+    std::vector<bool> save() {
         std::vector<std::size_t> last;
         std::vector<std::size_t> unfinished;
         for (std::size_t index = 0; index < ends_.size(); ++index) {

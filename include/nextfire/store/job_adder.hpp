@@ -39,8 +39,13 @@ public:
                 return named;
             }
         }
-        return capture(
-            [&] { drafts.front().call ? add_data(drafts, ids) : void(ids.front() = add_code(drafts.front())); });
+        return capture([&] {
+            if (drafts.front().call) {
+                add_data(drafts, ids);
+            } else {
+                ids.front() = add_code(drafts.front());
+            }
+        });
     }
 
 private:

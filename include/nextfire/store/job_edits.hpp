@@ -92,7 +92,7 @@ inline std::optional<std::string> remove_job(transaction& store, const circumsta
             changes.put(run);
         } else {
             changes.erase(run);
-            changes.post(event_kind::ended, run, record_of_unrun(run, outcome::cancelled, at.now));
+            changes.post(event_kind::ended, run, record_of_cancelled_tick(run, at.now));
         }
     }
     changes.write();

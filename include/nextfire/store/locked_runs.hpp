@@ -29,6 +29,13 @@ inline run_record record_of_unrun(const run_row& run, outcome why, instant now) 
     return record;
 }
 
+/// As in memory, a job's run that is cancelled between two attempts ends with its last failure.
+inline run_record record_of_cancelled_tick(const run_row& run, instant now) {
+    const bool is_between_attempts = run.failures.last && run.place != run_place::suspect;
+    return is_between_attempts ? record_of_last_failure(run.tick, run.failures)
+                               : record_of_unrun(run, outcome::cancelled, now);
+}
+
 /// Takes a locked job's ticks from their admission to their record. It is to a store what `run_table` is to the engine:
 /// both carry out what `policy/` decides.
 class locked_runs {
@@ -235,7 +242,7 @@ private:
 
     void take_slot(run_row run) {
         load_->take_slot(run.tick);
-        run.priority = job_->options.priority;
+        run.priority = start_priority(job_->options, run.tick);
         run.group = job_->options.group;
         run.make_ready();
         run.mark_changed();
@@ -264,9 +271,7 @@ private:
             return;
         }
         changes_->erase(*run);
-        const bool is_between_attempts = run->failures.last && run->place != run_place::suspect;
-        call_off(*run, is_between_attempts ? record_of_last_failure(run->tick, run->failures)
-                                           : record_of_unrun(*run, outcome::cancelled, now()));
+        call_off(*run, record_of_cancelled_tick(*run, now()));
         holders_.erase(run);
     }
 

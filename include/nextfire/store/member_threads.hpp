@@ -106,8 +106,11 @@ private:
         for (std::chrono::milliseconds pause = own.length() / 3; member_->give_up().sleep_for(pause);) {
             const result<void> renewed = own.has_joined() ? capture([&] { own.renew(); }) : result<void>{};
             const scheduler_lock held = core_->enter();
-            renewed ? worker_->health().succeed(store_use::lease)
-                    : worker_->health().fail(store_use::lease, renewed.error().message());
+            if (renewed) {
+                worker_->health().succeed(store_use::lease);
+            } else {
+                worker_->health().fail(store_use::lease, renewed.error().message());
+            }
             pause = renewed ? own.length() / 3 : (std::min)(own.length() / 10, std::chrono::milliseconds{250});
             wake_publisher();
         }

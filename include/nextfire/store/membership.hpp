@@ -145,9 +145,11 @@ private:
                     const given_job given = job->as_given();
                     const circumstances since = job->added_at ? agreed(store, *job->added_at) : at;
                     defined.push_back(job_definer{store, since, if_stored::adopt}.define({&given, 1}).front());
-                    defined.back()
-                        ? accepted.push_back(job)
-                        : store.post(load_failure(at.now, job->options.name, defined.back().error().message()));
+                    if (defined.back()) {
+                        accepted.push_back(job);
+                    } else {
+                        store.post(load_failure(at.now, job->options.name, defined.back().error().message()));
+                    }
                 }
                 list_abilities(store, lease_.member(), waiting.handlers, accepted);
                 store.tell(news::all);
@@ -157,8 +159,11 @@ private:
         code_.note_published(waiting);
         for (std::size_t index = 0; index < rows.size(); ++index) {
             const listed_job& job = *waiting.to_define[index];
-            rows[index] ? code_.note_defined(job, *rows[index])
-                        : code_.remove_job(job.options.name, core_->mail().calls);
+            if (rows[index]) {
+                code_.note_defined(job, *rows[index]);
+            } else {
+                code_.remove_job(job.options.name, core_->mail().calls);
+            }
         }
     }
 

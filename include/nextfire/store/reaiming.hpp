@@ -77,7 +77,11 @@ public:
         }
         store.tell(news::due);
         store.commit();
-        jobs.size() < batch_size ? passes_.pop_front() : void(current.done_until = jobs.rbegin()->first);
+        if (jobs.size() < batch_size) {
+            passes_.pop_front();
+        } else {
+            current.done_until = jobs.rbegin()->first;
+        }
     }
 
 private:

@@ -15,7 +15,7 @@
 #include <nextfire/store/recovery.hpp>
 
 // A round is one transaction of a member's worker. It saves the ends of one batch of runs, plans what is due, and
-// claims the next batch, all for one commit.
+// claims the next batch, all for one commit. Only a large batch of ends gets a transaction of its own.
 namespace nextfire::detail {
 
 /// What a round is to do, as decided under the scheduler's lock.
@@ -67,8 +67,8 @@ inline std::vector<event> events_for_unsaved(const round_plan& plan, const round
     return events;
 }
 
-/// Takes the steps of one round. Locks are waited for only in the first steps, and in one order, so members cannot
-/// deadlock.
+/// Takes the steps of one round that follow the saving of its ends. Locks are waited for only in the first steps, and
+/// in one order, so members cannot deadlock.
 class store_round {
 public:
     store_round(transaction& store, const round_plan& plan, planner& ticks)
@@ -82,14 +82,10 @@ public:
 
     /// Commits.
     round_result run() {
-        if (plan_->wants_all_events) {
-            store_->keep_all_events();
-        }
         if (plan_->says_leaving) {
             store_->query("UPDATE nextfire_members SET leaving = 1 WHERE id = $1", {plan_->own.member});
             store_->tell(news::chores);
         }
-        result_.is_end_saved = end_saver{*store_, at_, plan_->ends}.save();
         release_unknown_claims();
         check_held();
         plan_due();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <optional>
 #include <set>
 #include <string>
@@ -28,22 +29,59 @@ public:
             if (plan.plans) {
                 left |= reaim(plan);
             }
-            transaction store = member_->begin(transaction_kind::write, true);
-            require_lease(store);
-            return store_round{store, plan, planner_}.run();
+            return transact(plan);
         });
         done.left |= left;
         return done;
     }
 
 private:
-    /// What is claimed under a lease that has run out is anybody's.
-    void require_lease(transaction& store) {
+    round_result transact(const round_plan& plan) {
+        constexpr std::size_t least_saved_apart = 200;
+        transaction store = begin(plan);
+        end_saver ends{store, agreed(store, plan.at), plan.ends};
+        // A job that is due must be planned after its end is saved, and while its row is still this member's.
+        if (plan.ends.size() >= least_saved_apart && member_->lease().is_shared() && !plan.reconciles &&
+            !ends.has_due_job()) {
+            return transact_in_two(plan, store, ends);
+        }
+        std::vector<bool> is_saved = ends.save();
+        round_result done = store_round{store, plan, planner_}.run();
+        done.is_end_saved = std::move(is_saved);
+        return done;
+    }
+
+    /// A server gives each connection one core, so a large batch of ends is saved beside the rest of the round.
+    round_result transact_in_two(const round_plan& plan, transaction& first, end_saver& ends) try {
+        std::vector<bool> is_saved;
+        std::future<aftermath> saving = std::async([&] {
+            is_saved = ends.save();
+            return first.commit();
+        });
+        transaction second = begin(plan);
+        round_result done = store_round{second, plan, planner_}.run();
+        const aftermath saved = saving.get();
+        done.is_end_saved = std::move(is_saved);
+        done.left |= saved.news;
+        done.after.events.insert(done.after.events.begin(), saved.events.begin(), saved.events.end());
+        done.after.stops.insert(done.after.stops.end(), saved.stops.begin(), saved.stops.end());
+        return done;
+    } catch (const store_error& failure) {
+        throw store_error{failure.what()};  // Not as a conflict, to be tried again: one half may have committed.
+    }
+
+    /// What is claimed under a lease that has run out is anybody's, so that is a conflict.
+    transaction begin(const round_plan& plan) {
+        transaction store = member_->begin(transaction_kind::write, true);
         if (!store.facts().has_lease) {
             store.commit();
             member_->lease().renew();
             throw store_error{"this member's lease has run out", true};
         }
+        if (plan.wants_all_events) {
+            store.keep_all_events();
+        }
+        return store;
     }
 
     /// Gives the news that calls for another round.

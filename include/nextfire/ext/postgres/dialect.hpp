@@ -6,15 +6,16 @@
 
 namespace nextfire::detail::postgres {
 
-// Half-empty pages let a row's next version stay on its page and out of the indexes. The rows of a queue die young, so
-// its tables are vacuumed by how many have, however large they are. A role that may use the tables needs the ids too.
+// Half-empty pages let a row's next version stay on its page and out of the indexes; a claim makes a run's row a little
+// longer. The rows of a queue die young, so its tables are vacuumed by how many have, however large they are. A role
+// that may use the tables needs the ids too.
 inline constexpr std::string_view setup = R"sql(
 CREATE SEQUENCE nextfire_ids OWNED BY nextfire_store.last_id;
 GRANT USAGE ON SEQUENCE nextfire_ids TO PUBLIC;
 ALTER TABLE nextfire_jobs
     SET (fillfactor = 50, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
 ALTER TABLE nextfire_runs
-    SET (fillfactor = 50, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
+    SET (fillfactor = 42, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
 ALTER TABLE nextfire_history SET (autovacuum_vacuum_scale_factor = 0.05);
 CREATE OR REPLACE FUNCTION nextfire_text(bytes bytea) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN

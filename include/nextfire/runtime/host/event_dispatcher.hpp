@@ -67,7 +67,11 @@ private:
     void deliver_some(outbox& mail, scheduler_lock& lock) {
         const std::uint64_t number = ++last_delivery_;
         deliveries_.push_back({number, std::this_thread::get_id()});
-        mail.calls.empty() ? send_events(mail.events, lock) : make_calls(mail.calls, lock);
+        if (mail.calls.empty()) {
+            send_events(mail.events, lock);
+        } else {
+            make_calls(mail.calls, lock);
+        }
         std::erase_if(deliveries_, [number](const delivery& each) { return each.number == number; });
     }
 

@@ -94,8 +94,11 @@ public:
 
     /// Arms or disarms the job, if whether it has reached `max_runs` has changed.
     void follow_max_runs(job& owner, bool was_finished) {
-        if (owner.has_reached_max_runs() != was_finished) {
-            was_finished ? void(apply(owner, revive_edit{})) : triggers_->arm_all(owner);
+        const bool is_finished = owner.has_reached_max_runs();
+        if (was_finished && !is_finished) {
+            apply(owner, revive_edit{});
+        } else if (is_finished && !was_finished) {
+            triggers_->arm_all(owner);
         }
     }
 

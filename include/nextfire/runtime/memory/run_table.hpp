@@ -203,7 +203,11 @@ private:
     }
 
     void stop(active_run& run, stop_reason reason) {
-        run.has_started() ? run.ask_to_stop(reason, mail_->calls) : call_off(run, {outcome::cancelled});
+        if (run.has_started()) {
+            run.ask_to_stop(reason, mail_->calls);
+        } else {
+            call_off(run, {outcome::cancelled});
+        }
     }
 
     /// For `when_busy::replace`.
@@ -234,7 +238,7 @@ private:
 
     void make_ready(active_run& run) {
         const job_options& options = *run.owner->options;
-        run.order.priority = options.priority;
+        run.order.priority = start_priority(options, run.tick);
         if (options.group.empty()) {
             queue_attempt(run);
             return;

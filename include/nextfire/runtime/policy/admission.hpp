@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -119,6 +120,13 @@ inline admission_plan plan_admission(const job_options& options, const job_load&
     const concurrency_policy policy{options.max_concurrent, options.when_busy, options.max_waiting};
     const overlap_plan overlap = plan_overlap(policy, load.running, load.waiting - load.insisting);
     return {.admission = overlap.admission, .displaces = overlap.displaces};
+}
+
+/// The priority that a job's run starts with. Backfill has one less than its job, so that it holds no live tick back
+/// from a worker or from room in a group, though its own ticks are older.
+inline int start_priority(const job_options& options, const tick& run) {
+    const bool yields = run.kind == tick_kind::backfill && options.priority > (std::numeric_limits<int>::min)();
+    return yields ? options.priority - 1 : options.priority;
 }
 
 /// Where a run stands among those that want a worker, or room in their group. The least starts first.

@@ -46,7 +46,9 @@ inline result<std::vector<tick>> plan_backfill(std::span<const trigger_state> tr
             ticks.back().kind = tick_kind::backfill;
         }
     }
-    std::stable_sort(ticks.begin(), ticks.end(), [](const tick& a, const tick& b) { return a.at < b.at; });
+    std::sort(ticks.begin(), ticks.end(), [](const tick& a, const tick& b) {
+        return std::pair{a.at, a.trigger_key} < std::pair{b.at, b.trigger_key};
+    });
     return ticks;
 }
 

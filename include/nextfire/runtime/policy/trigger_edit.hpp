@@ -116,7 +116,11 @@ inline void reschedule_trigger(trigger_state& trigger, const trigger_change& cha
     const bool stays_live = job.was_active && trigger.enabled && job.is_active && change.enabled;
     const bool may_share = stays_live && !change.since && has_unseen_ticks(trigger, job);
     std::vector<instant> shared = may_share ? shared_ticks(trigger, *change.when, job) : std::vector<instant>{};
-    shared.empty() ? miss_unseen(trigger, job, missed) : miss_unseen_around(trigger, shared, job, missed);
+    if (shared.empty()) {
+        miss_unseen(trigger, job, missed);
+    } else {
+        miss_unseen_around(trigger, shared, job, missed);
+    }
     trigger.assign(*change.when, change.since.value_or(job.at.ceiling));
     if (shared.empty()) {
         aim_anew(trigger, change.since, job, missed);
