@@ -55,45 +55,45 @@ TEST_CASE("each pause is factor times the one before, up to max_delay") {
 }
 
 TEST_CASE("an attempt that fails or times out is tried again, up to max_attempts") {
-    const auto [ended, max_attempts, earlier, expected] = GENERATE(table<nf::outcome, int, int, sequel>({
-        {failed, 1, 0, sequel::finish},
-        {failed, 3, 0, sequel::retry},
-        {failed, 3, 1, sequel::retry},
-        {failed, 3, 2, sequel::finish},
-        {failed, 3, 7, sequel::finish},  // After an edit lowered the option.
-        {timed_out, 3, 1, sequel::retry},
-        {timed_out, 3, 2, sequel::finish},
-        {succeeded, 3, 0, sequel::finish},
-        {cancelled, 3, 0, sequel::finish},
+    const auto [ended, max_attempts, earlier, expected] = GENERATE(table<nf::outcome, int, int, next_step>({
+        {failed, 1, 0, next_step::finish},
+        {failed, 3, 0, next_step::retry},
+        {failed, 3, 1, next_step::retry},
+        {failed, 3, 2, next_step::finish},
+        {failed, 3, 7, next_step::finish},  // After an edit lowered the option.
+        {timed_out, 3, 1, next_step::retry},
+        {timed_out, 3, 2, next_step::finish},
+        {succeeded, 3, 0, next_step::finish},
+        {cancelled, 3, 0, next_step::finish},
     }));
     CAPTURE(ended, max_attempts, earlier);
 
-    CHECK(plan_sequel({.max_attempts = max_attempts}, earlier, {ended}, true) == expected);
+    CHECK(plan_next_step({.max_attempts = max_attempts}, earlier, {ended}, true) == expected);
 }
 
 TEST_CASE("nothing follows no_retry, cancel, a pause or a removal") {
     const nf::retry_policy retry{.max_attempts = 3};
 
-    CHECK(plan_sequel(retry, 0, {.outcome = failed, .forbids_retry = true}, true) == sequel::finish);
-    CHECK(plan_sequel(retry, 0, {.outcome = timed_out, .forbids_retry = true}, true) == sequel::finish);
-    CHECK(plan_sequel(retry, 0, {failed, stop_reason::cancelled, false}, true) == sequel::finish);
-    CHECK(plan_sequel(retry, 0, {cancelled, stop_reason::cancelled, true}, true) == sequel::finish);
-    CHECK(plan_sequel(retry, 0, {failed}, false) == sequel::finish);
-    CHECK(plan_sequel(retry, 0, {cancelled, stop_reason::interrupted, true}, false) == sequel::finish);
+    CHECK(plan_next_step(retry, 0, {.outcome = failed, .forbids_retry = true}, true) == next_step::finish);
+    CHECK(plan_next_step(retry, 0, {.outcome = timed_out, .forbids_retry = true}, true) == next_step::finish);
+    CHECK(plan_next_step(retry, 0, {failed, stop_reason::cancelled, false}, true) == next_step::finish);
+    CHECK(plan_next_step(retry, 0, {cancelled, stop_reason::cancelled, true}, true) == next_step::finish);
+    CHECK(plan_next_step(retry, 0, {failed}, false) == next_step::finish);
+    CHECK(plan_next_step(retry, 0, {cancelled, stop_reason::interrupted, true}, false) == next_step::finish);
 }
 
 TEST_CASE("a run that stop() cut short starts again, even with no attempt left") {
-    const auto [ended, heard, expected] = GENERATE(table<nf::outcome, bool, sequel>({
-        {cancelled, true, sequel::resume},
-        {cancelled, false, sequel::resume},
-        {failed, true, sequel::resume},  // It may stop by throwing.
-        {succeeded, false, sequel::finish},
-        {failed, false, sequel::finish},
-        {timed_out, true, sequel::finish},
+    const auto [ended, heard, expected] = GENERATE(table<nf::outcome, bool, next_step>({
+        {cancelled, true, next_step::resume},
+        {cancelled, false, next_step::resume},
+        {failed, true, next_step::resume},  // It may stop by throwing.
+        {succeeded, false, next_step::finish},
+        {failed, false, next_step::finish},
+        {timed_out, true, next_step::finish},
     }));
     CAPTURE(ended, heard);
 
-    CHECK(plan_sequel({}, 0, {ended, stop_reason::interrupted, heard}, true) == expected);
+    CHECK(plan_next_step({}, 0, {ended, stop_reason::interrupted, heard}, true) == expected);
 }
 
 TEST_CASE("a run keeps its latest 16 errors, in order, and the outcome of an attempt that gave none") {

@@ -53,7 +53,7 @@ public:
 
     /// The run that started last before its process died, if this member can run any such.
     std::vector<claim> claim_suspect() {
-        claim_rows("WHERE state = 'suspect' AND " + can_run() + " ORDER BY started_at DESC, id LIMIT $1",
+        claim_rows("WHERE state = 'suspect' AND " + can_run() + " ORDER BY ready_at DESC, id LIMIT $1",
                    {1, own_->member, now_});
         return take_claims();
     }

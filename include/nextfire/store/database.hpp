@@ -28,7 +28,7 @@ public:
     virtual instant now() = 0;
 
     /// A client has committed.
-    virtual void hear(const aftermath& committed) = 0;
+    virtual void hear(const commit_effects& committed) = 0;
 };
 
 /// What the copies of a `store` share: the backend, and the scheduler that has it, if one does.
@@ -115,7 +115,7 @@ private:
         return scheduler_ ? scheduler_->now() : nextfire::now();
     }
 
-    void tell_scheduler(const aftermath& committed) {
+    void tell_scheduler(const commit_effects& committed) {
         const std::scoped_lock lock{mutex_};
         if (scheduler_) {
             scheduler_->hear(committed);

@@ -57,7 +57,7 @@ public:
         std::vector<std::size_t> last;
         std::vector<std::size_t> unfinished;
         for (std::size_t index = 0; index < ends_.size(); ++index) {
-            (sequel_of(ends_[index], std::nullopt) == sequel::finish ? last : unfinished).push_back(index);
+            (next_step_of(ends_[index], std::nullopt) == next_step::finish ? last : unfinished).push_back(index);
         }
         put_back(unfinished, last);
         finish(last);
@@ -73,14 +73,14 @@ private:
     }
 
     /// `stop` is what has been asked of the run, whether or not its member has heard.
-    sequel sequel_of(const run_end& end, std::optional<stop_request> stop) {
+    next_step next_step_of(const run_end& end, std::optional<stop_request> stop) {
         const locked_job* job = job_of(end.row);
         const bool is_wanted = job ? !job->is_switched_off(end.row.tick) : !end.row.job;
         if (end.kind == end_kind::released || end.kind == end_kind::called_off) {
-            return end.kind == end_kind::released && is_wanted && !stop ? sequel::resume : sequel::finish;
+            return end.kind == end_kind::released && is_wanted && !stop ? next_step::resume : next_step::finish;
         }
-        return plan_sequel(retry_of(end.row), end.row.tick.failures, end.result,
-                           is_wanted && stop != stop_request::cancel);
+        return plan_next_step(retry_of(end.row), end.row.tick.failures, end.result,
+                              is_wanted && stop != stop_request::cancel);
     }
 
     const retry_policy& retry_of(const run_row& run) {
@@ -104,8 +104,8 @@ private:
             claims_of(indexes));
         for (const sql_table::row& row : locked) {
             const auto index = static_cast<std::size_t>(row[0].integer);
-            const sequel next = sequel_of(ends_[index], read_stop(row[1]));
-            if (next == sequel::finish) {
+            const next_step next = next_step_of(ends_[index], read_stop(row[1]));
+            if (next == next_step::finish) {
                 last.push_back(index);
             } else {
                 changes_.put(waiting_again(ends_[index], next));
@@ -114,14 +114,17 @@ private:
         }
     }
 
-    run_row waiting_again(const run_end& end, sequel next) {
+    run_row waiting_again(const run_end& end, next_step next) {
         run_row run = end.row;
         run.member.reset();
         run.stop.reset();
         run.mark_changed();
         run.tick.attempts -= end.kind == end_kind::released ? 1 : 0;
-        run.place = end.kind == end_kind::crashed ? run_place::suspect : run_place::ready;
-        if (next == sequel::retry) {
+        run.place = run_place::ready;
+        if (end.kind == end_kind::crashed) {
+            run.make_suspect();
+        }
+        if (next == next_step::retry) {
             const run_record failure = record_of(run.tick, end.result, run.failures);
             changes_.store().post(change_set::event_about(event_kind::retrying, run, failure, changes_.at().now));
             changes_.leave_group(run);

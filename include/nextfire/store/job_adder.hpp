@@ -24,7 +24,7 @@ public:
         scheduler_lock held = core_->lock();
         member_->code().add_handler(name, std::move(work));
         member_->worker()->hear(news::all);
-        const bool is_failing = member_->worker()->health().is_failing();
+        const bool is_failing = member_->worker()->failures().is_failing();
         held.unlock();
         if (!is_failing) {
             static_cast<void>(
@@ -84,7 +84,7 @@ private:
         const auto job = std::make_shared<const listed_job>(draft.triggers, *draft.options,
                                                             at.clock_is_set ? std::optional{at} : std::nullopt);
         member_->code().add_job(job, work);
-        if (at.clock_is_set && !member_->worker()->health().is_failing()) {
+        if (at.clock_is_set && !member_->worker()->failures().is_failing()) {
             held.unlock();
             const std::optional<std::int64_t> row = define_or_unlist(job);
             held.lock();

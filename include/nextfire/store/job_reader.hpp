@@ -34,7 +34,7 @@ public:
     std::optional<job_id> find(const std::string& name) {
         if (const scheduler_lock held = core_->lock(); member_->code().has_job(name)) {
             const std::optional<std::int64_t> row = member_->code().row_of(name);
-            if (!row || member_->worker()->health().is_failing()) {
+            if (!row || member_->worker()->failures().is_failing()) {
                 return row ? member_->code().id_of(*row, name) : member_->code().early_id_of(name);
             }
         }
@@ -100,7 +100,7 @@ public:
         scheduler_lock held = core_->lock();
         const std::optional<std::int64_t> row = member_->code().row_of(id);
         const bool will_claim = member_->worker()->is_looping();
-        if (!row || member_->worker()->health().is_failing()) {
+        if (!row || member_->worker()->failures().is_failing()) {
             return false;
         }
         held.unlock();

@@ -134,8 +134,8 @@ public:
     void restore_holder(run_row run, bool was_in_crash) {
         take_slot(std::move(run));
         if (was_in_crash) {
-            holders_.back().place = run_place::suspect;
             holders_.back().started_at = now();
+            holders_.back().make_suspect();
         }
     }
 

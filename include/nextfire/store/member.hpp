@@ -169,7 +169,7 @@ public:
 private:
     instant now() override { return instant{floor_ms(core_->clock().read().wall)}; }
 
-    void hear(const aftermath& committed) override {
+    void hear(const commit_effects& committed) override {
         const scheduler_lock held = core_->enter();
         worker_->hear(committed.news);
         worker_->take_in(committed);

@@ -38,7 +38,7 @@ public:
         stop_listening_.raise();
         scheduler_lock held = core_->lock();
         is_closing_ = true;
-        worker_->insist();
+        worker_->request_round();
         changed_.wait_for(held, longest_close, [this] { return has_left_; });
         held.unlock();
         join();
@@ -107,9 +107,9 @@ private:
             const result<void> renewed = own.has_joined() ? capture([&] { own.renew(); }) : result<void>{};
             const scheduler_lock held = core_->enter();
             if (renewed) {
-                worker_->health().succeed(store_use::lease);
+                worker_->failures().succeed(store_use::lease);
             } else {
-                worker_->health().fail(store_use::lease, renewed.error().message());
+                worker_->failures().fail(store_use::lease, renewed.error().message());
             }
             pause = renewed ? own.length() / 3 : (std::min)(own.length() / 10, std::chrono::milliseconds{250});
             wake_publisher();

@@ -54,7 +54,7 @@ public:
                 store.keep_all_events();
             }
             auto answer = work(store, agreed(store, own));
-            aftermath committed = store.commit();
+            commit_effects committed = store.commit();
             const scheduler_lock again = core_->lock();
             worker_->hear(committed.news);
             worker_->take_in(std::move(committed));
@@ -83,11 +83,11 @@ public:
     }
 
     /// Frees the runs of the members that have gone. Gives how many others are at work.
-    std::size_t bury_the_gone(const other_members& others) {
+    std::size_t remove_dead_members(const other_members& others) {
         for (const std::int64_t gone : others.gone) {
             database_->backend().end_transactions_of(gone, give_up_);
             transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
-                bury_member(store, gone, lease_.is_shared(), at);
+                remove_dead_member(store, gone, lease_.is_shared(), at);
                 return true;
             });
         }
@@ -115,7 +115,7 @@ private:
             return retrying_conflicts(work);
         } catch (const store_error& failure) {
             const scheduler_lock held = core_->enter();
-            worker_->health().fail(store_use::work, failure.what());
+            worker_->failures().fail(store_use::work, failure.what());
             worker_->hear(0);
             throw;
         }
@@ -129,7 +129,7 @@ private:
     void join() {
         noting_failure([this] { lease_.renew(); });
         if (!lease_.is_shared()) {
-            bury_the_gone(transact(transaction_kind::read, [this](transaction& store, const circumstances&) {
+            remove_dead_members(transact(transaction_kind::read, [this](transaction& store, const circumstances&) {
                 return read_other_members(store, lease_.member(), false);
             }));
         }

@@ -47,7 +47,7 @@ struct round_result {
     unsigned left = 0;                       ///< News that it has not dealt with.
     bool is_contended = false;               ///< Some of that is in another member's hands just now.
     std::chrono::milliseconds clock_lead{};  ///< Of the member's clock over the database's; never negative.
-    aftermath after{};
+    commit_effects after{};
 };
 
 /// What the member is to hear of the attempts whose ends the round has not saved. After a commit that failed, such an

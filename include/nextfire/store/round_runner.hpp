@@ -54,13 +54,13 @@ private:
     /// A server gives each connection one core, so a large batch of ends is saved beside the rest of the round.
     round_result transact_in_two(const round_plan& plan, transaction& first, end_saver& ends) try {
         std::vector<bool> is_saved;
-        std::future<aftermath> saving = std::async([&] {
+        std::future<commit_effects> saving = std::async([&] {
             is_saved = ends.save();
             return first.commit();
         });
         transaction second = begin(plan);
         round_result done = store_round{second, plan, planner_}.run();
-        const aftermath saved = saving.get();
+        const commit_effects saved = saving.get();
         done.is_end_saved = std::move(is_saved);
         done.left |= saved.news;
         done.after.events.insert(done.after.events.begin(), saved.events.begin(), saved.events.end());
@@ -105,7 +105,7 @@ private:
             });
         known_handlers_ = std::move(known);
         has_new_zones_ = false;
-        const std::size_t working = member_->bury_the_gone(others);
+        const std::size_t working = member_->remove_dead_members(others);
         follow_members(plan, !others.gone.empty());
         plan.news = (plan.news | (others.gone.empty() ? 0U : news::all)) & ~news::chores;
 
@@ -126,8 +126,8 @@ private:
     }
 
     /// When a member has gone, or this one can run more than it could.
-    void follow_members(round_plan& plan, bool has_buried) {
-        if (!has_buried && departures_followed_ == departures_seen_ && handlers_followed_ == plan.own.handlers) {
+    void follow_members(round_plan& plan, bool has_removed) {
+        if (!has_removed && departures_followed_ == departures_seen_ && handlers_followed_ == plan.own.handlers) {
             return;
         }
         member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {

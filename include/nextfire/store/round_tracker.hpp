@@ -18,14 +18,14 @@ public:
     void begin(bool is_awaited) {
         began_ = real_clock::now();
         is_awaited_ = is_awaited;
-        is_insisted_on_ = is_insisting_;
+        serves_request_ = is_requested_;
     }
 
     void end() {
         ++ended_;
         began_.reset();
         is_awaited_ = false;
-        is_insisting_ = is_insisting_ && !is_insisted_on_;
+        is_requested_ = is_requested_ && !serves_request_;
         wake_waiters();
     }
 
@@ -43,13 +43,13 @@ public:
     }
 
     /// Asks for a round that begins after this call.
-    void insist() {
-        is_insisting_ = true;
-        is_insisted_on_ = false;
+    void request() {
+        is_requested_ = true;
+        serves_request_ = false;
     }
 
-    void stop_insisting() { is_insisting_ = false; }
-    [[nodiscard]] bool is_insisting() const { return is_insisting_; }
+    void drop_request() { is_requested_ = false; }
+    [[nodiscard]] bool is_requested() const { return is_requested_; }
 
     template <class Condition>
     void await(std::unique_lock<std::mutex>& held, std::chrono::milliseconds limit, Condition is_done) {
@@ -67,8 +67,8 @@ private:
     std::uint64_t ended_ = 0;
     std::optional<real_clock::time_point> began_;
     bool is_awaited_ = false;
-    bool is_insisting_ = false;
-    bool is_insisted_on_ = false;  // Whether the round under way is the one that `insist` asked for.
+    bool is_requested_ = false;
+    bool serves_request_ = false;  // Whether the round under way is the one that `request` asked for.
 };
 
 }  // namespace nextfire::detail

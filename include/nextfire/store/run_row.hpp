@@ -95,6 +95,12 @@ struct run_row {
     /// Puts it where it waits for nothing but its group and a member.
     void make_ready() { place = group.empty() ? run_place::ready : run_place::held; }
 
+    /// Suspects are tried by when they started, but that column must stay out of the indexes.
+    void make_suspect() {
+        place = run_place::suspect;
+        ready_at = started_at.value_or(ready_at);
+    }
+
     void mark_changed() { status = status == row_status::fresh ? status : row_status::changed; }
 };
 

@@ -88,7 +88,7 @@ CREATE TABLE nextfire_runs (
 );
 CREATE INDEX nextfire_runs_ready ON nextfire_runs (handler, priority DESC, ready_at, id) WHERE state = 'ready';
 CREATE INDEX nextfire_runs_scheduled ON nextfire_runs (ready_at) WHERE state = 'scheduled';
-CREATE INDEX nextfire_runs_suspect ON nextfire_runs (started_at DESC, id) WHERE state = 'suspect';
+CREATE INDEX nextfire_runs_suspect ON nextfire_runs (ready_at DESC, id) WHERE state = 'suspect';
 CREATE INDEX nextfire_runs_of_job ON nextfire_runs (job, state, scheduled_at, id) WHERE job IS NOT NULL;
 CREATE INDEX nextfire_runs_in_group ON nextfire_runs (state, group_name, priority DESC, ready_at, id)
     WHERE group_name <> '';

@@ -34,7 +34,7 @@ enum class stop_request : std::uint8_t {
 };
 
 /// What a transaction leaves for the member that made it, once it has committed.
-struct aftermath {
+struct commit_effects {
     unsigned news = 0;
     std::vector<event> events{};
     std::vector<std::pair<run_id, stop_request>> stops{};
@@ -140,7 +140,7 @@ public:
 
     /// Groups that were touched and not seen to are left in a table, for whichever member comes next. Rows are only
     /// ever added to it, so a caller's long transaction holds no group up.
-    aftermath commit() {
+    commit_effects commit() {
         sql_table changes;
         expect_ids(touched_groups_.size());
         for (const std::string& name : touched_groups_) {
@@ -160,7 +160,7 @@ private:
     std::size_t ids_used_ = 0;
     std::size_t next_batch_ = 1;
     std::set<std::string> touched_groups_;
-    aftermath after_;
+    commit_effects after_;
     bool keeps_all_events_ = false;
 };
 

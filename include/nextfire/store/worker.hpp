@@ -30,7 +30,7 @@ public:
            const listings& code)
         : core_{&core}, zone_{fallback}, database_{std::move(store)}, lease_{&own}, code_{&code} {}
 
-    [[nodiscard]] failure_watch& health() { return health_; }
+    [[nodiscard]] failure_watch& failures() { return failures_; }
     [[nodiscard]] const claimed_runs& runs() const { return runs_; }
     [[nodiscard]] bool was_driven() const { return agenda_.is_driven(); }
     [[nodiscard]] bool is_looping() const { return agenda_.is_looping(); }
@@ -58,7 +58,7 @@ public:
     }
 
     /// Acts on what a transaction of this member's has left, apart from its news.
-    void take_in(aftermath committed) {
+    void take_in(commit_effects committed) {
         runs_.heed(committed.stops);
         if (rounds_.began()) {
             stops_during_round_.insert(stops_during_round_.end(), committed.stops.begin(), committed.stops.end());
@@ -82,7 +82,7 @@ public:
         if (mode == drive_mode::once && is_manual() && core_->stage() == lifecycle::open) {
             agenda_.pursue(news::all);
             pacer_.pause_until({});
-            insist();
+            request_round();
         }
         if (is_busy()) {
             wakeup_.notify_one();
@@ -90,17 +90,17 @@ public:
     }
 
     /// Makes the next round come at once, even if the last has failed.
-    void insist() {
+    void request_round() {
         not_before_ = {};
-        rounds_.insist();
+        rounds_.request();
         wakeup_.notify_one();
     }
 
     /// Whether a round is under way or wanted. While the store fails it is not, since waiting would be no use.
     [[nodiscard]] bool is_busy() const {
         return is_open_ && core_->time().is_set &&
-               (rounds_.is_insisting() ||
-                (!health_.is_failing() && (rounds_.began() || runs_.has_ends() || has_work())));
+               (rounds_.is_requested() ||
+                (!failures_.is_failing() && (rounds_.began() || runs_.has_ends() || has_work())));
     }
 
     /// Waits until `is_done()`, or the worker is idle.
@@ -120,7 +120,7 @@ public:
     /// Whether a thread that is in `await` will publish what the worker leaves.
     [[nodiscard]] bool has_waiters() const { return rounds_.has_waiters(); }
 
-    /// Sleeps until a round is wanted. Gives nothing once `should_end()`, and no round is insisted on.
+    /// Sleeps until a round is wanted. Gives nothing once `should_end()`, and no round is requested.
     template <class Condition>
     std::optional<round_plan> next_round(scheduler_lock& held, Condition should_end) {
         for (core_->observe(); !wants_round(); core_->observe()) {
@@ -135,11 +135,11 @@ public:
 
     void finish_round(round_plan& plan, round_result done) {
         rounds_.end();
-        health_.succeed(store_use::work);
+        failures_.succeed(store_use::work);
         reconciles_ = false;
         has_said_leaving_ = has_said_leaving_ || plan.says_leaving;
         clock_lead_ = done.clock_lead;
-        health_.note_clock_lead(clock_lead_, std::chrono::seconds{is_manual() ? 0 : 5});
+        failures_.note_clock_lead(clock_lead_, std::chrono::seconds{is_manual() ? 0 : 5});
         agenda_.pursue(done.left);
         if (done.has_planned) {
             agenda_.set_next_due(done.next_due);
@@ -158,7 +158,7 @@ public:
 
     void fail_round(round_plan& plan, std::string_view cause) {
         rounds_.end();
-        health_.fail(store_use::work, cause);
+        failures_.fail(store_use::work, cause);
         reconciles_ = true;
         not_before_ = real_clock::now() + retry_period;
         agenda_.put_back(plan);
@@ -173,9 +173,9 @@ public:
             wakeup_.notify_one();
         }
         if (lease_->is_in_doubt()) {
-            health_.fail(store_use::lease, "the lease could not be renewed in time");
+            failures_.fail(store_use::lease, "the lease could not be renewed in time");
         } else if (rounds_.began() && real_clock::now() - *rounds_.began() > 2 * lease_->length() / 3) {
-            health_.fail(store_use::work, "the database has not answered for most of a lease");
+            failures_.fail(store_use::work, "the database has not answered for most of a lease");
         }
         rounds_.wake_waiters();
     }
@@ -207,7 +207,7 @@ public:
 
     /// Only a host that polls has to come back for the store's sake.
     [[nodiscard]] instant next_due() const override {
-        if (agenda_.is_looping() || health_.is_failing(store_use::work) || !core_->time().is_set) {
+        if (agenda_.is_looping() || failures_.is_failing(store_use::work) || !core_->time().is_set) {
             return never;
         }
         constexpr std::chrono::milliseconds about_a_round{5};
@@ -302,12 +302,12 @@ private:
             runs_.release_queued_before(now - longest_queued);
         }
         if (!core_->time().is_set || now < not_before_) {
-            rounds_.stop_insisting();
+            rounds_.drop_request();
             return false;
         }
         const bool has_batch =
             runs_.has_ends() && (runs_.queued() == 0 || has_waiters() || now >= runs_.first_end_at() + longest_unsaved);
-        return rounds_.is_insisting() || has_batch || health_.is_failing(store_use::work) || has_work();
+        return rounds_.is_requested() || has_batch || failures_.is_failing(store_use::work) || has_work();
     }
 
     [[nodiscard]] std::chrono::microseconds time_to_sleep() const {
@@ -378,7 +378,7 @@ private:
     agenda agenda_;
     claim_pacer pacer_;
     claimed_runs runs_{*this, core_->time(), core_->mail(), pacer_};
-    failure_watch health_{core_->time(), core_->mail()};
+    failure_watch failures_{core_->time(), core_->mail()};
     rewind_log rewinds_;
     std::vector<clock_step> steps_;
     bool has_new_zones_ = true;

@@ -271,7 +271,7 @@ public:
     }
 
     checkpoint_writer checkpoint(attempt& started, std::string_view text) override {
-        static_cast<active_run&>(started).legacy.edit().checkpoint = text;
+        static_cast<active_run&>(started).carried.edit().checkpoint = text;
         return {};
     }
 

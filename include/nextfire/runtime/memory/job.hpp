@@ -26,7 +26,7 @@ enum class run_phase : std::uint8_t {
 };
 
 /// What one attempt leaves for the next.
-struct run_legacy {
+struct carried_state {
     failure_log failures{};
     std::string checkpoint{};
 };
@@ -43,7 +43,7 @@ struct active_run : attempt {
     start_order order{};
     instant last_started_at{};
     timer_handle retry_timer{};
-    sparse<run_legacy> legacy{};
+    sparse<carried_state> carried{};
 };
 
 /// A trigger, and its timer in the `trigger_queue`.

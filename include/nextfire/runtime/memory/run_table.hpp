@@ -105,8 +105,8 @@ public:
         }
         ++run.tick.attempts;
         describe(run.tick, time_->now, current);
-        if (run.legacy) {
-            current.resume_from = run.legacy->checkpoint;
+        if (run.carried) {
+            current.resume_from = run.carried->checkpoint;
         }
         run.last_started_at = current.started_at;
         records_->started(run);
@@ -116,21 +116,21 @@ public:
     /// An attempt has ended. Another follows only if it `may_go_on`, and its pause ends by `latest_retry`.
     void finish(active_run& run, attempt_result ended, bool may_go_on, instant latest_retry) {
         const retry_policy& retry = run.owner->options->retry;
-        if (plan_sequel(retry, run.tick.failures, ended, may_go_on) == sequel::retry) {
+        if (plan_next_step(retry, run.tick.failures, ended, may_go_on) == next_step::retry) {
             const instant next = saturating_add(time_->ceiling, retry_delay(retry, run.tick.failures + 1));
             if (next <= latest_retry) {
                 back_off(run, ended, next);
                 return;
             }
         }
-        end(run, record_of(run.tick, std::move(ended), run.legacy->failures));
+        end(run, record_of(run.tick, std::move(ended), run.carried->failures));
     }
 
     /// Ends a run that is not in an attempt, or whose attempt has not started.
     void call_off(active_run& run, reported_end why) {
         run.withdraw();
         run.owner->activity->load.call_off(run.tick);
-        const failure_log& failures = run.legacy->failures;
+        const failure_log& failures = run.carried->failures;
         const bool is_between_attempts = failures.last && why.error.empty();
         end(run, is_between_attempts ? record_of_last_failure(run.tick, failures)
                                      : record_of(run.tick, why.outcome, time_->now, std::move(why.error)));
@@ -262,10 +262,10 @@ private:
     }
 
     void back_off(active_run& run, const attempt_result& failure, instant until) {
-        records_->retrying(run, record_of(run.tick, failure, run.legacy->failures));
+        records_->retrying(run, record_of(run.tick, failure, run.carried->failures));
         leave_group(run);
         ++run.tick.failures;
-        run.legacy.edit().failures.add(failure);
+        run.carried.edit().failures.add(failure);
         run.phase = run_phase::backoff;
         run.order.ready_at = until;
         run.retry_timer = retries_.push(until, &run);
@@ -277,7 +277,7 @@ private:
         records_->ended(owner, run.tick, std::move(record));
         retries_.cancel(std::exchange(run.retry_timer, {}));
         leave_group(run);
-        run.legacy = {};
+        run.carried = {};
         owner.activity->load.free_slot(run.tick);
         spare_.splice(spare_.begin(), owner.activity->runs, run.place);
         --size_;

@@ -61,7 +61,7 @@ inline std::chrono::milliseconds retry_delay(const retry_policy& retry, int fail
 }
 
 /// What follows an attempt.
-enum class sequel : std::uint8_t {
+enum class next_step : std::uint8_t {
     finish,  ///< The run has ended.
     retry,   ///< It failed, and starts again after `retry_delay`.
     resume,  ///< It was interrupted, through no fault of its own, and starts again as soon as it can.
@@ -69,15 +69,15 @@ enum class sequel : std::uint8_t {
 
 /// `earlier_failures` leaves out this attempt. `may_go_on` is false if the run has been called off meanwhile, as by a
 /// pause or a removal.
-inline sequel plan_sequel(const retry_policy& retry, int earlier_failures, const attempt_result& ended,
-                          bool may_go_on) {
+inline next_step plan_next_step(const retry_policy& retry, int earlier_failures, const attempt_result& ended,
+                                bool may_go_on) {
     if (!may_go_on || ended.stop == stop_reason::cancelled || (ended.has_failed() && ended.forbids_retry)) {
-        return sequel::finish;
+        return next_step::finish;
     }
     if (ended.was_cut_short() && ended.outcome != outcome::timed_out) {
-        return sequel::resume;
+        return next_step::resume;
     }
-    return ended.has_failed() && earlier_failures + 1 < retry.max_attempts ? sequel::retry : sequel::finish;
+    return ended.has_failed() && earlier_failures + 1 < retry.max_attempts ? next_step::retry : next_step::finish;
 }
 
 /// What a run keeps of the attempts that failed and were to be tried again.
