@@ -104,3 +104,12 @@ TEST_CASE("a group's limit holds across members, and room that one makes goes to
 
     CHECK(other.program.run_to(2min).size() == 1);
 }
+
+TEST_CASE("with a store, a job in a group needs a name") {
+    FOR_EACH_STORE(database);
+    host program{database};
+    const nf::job_id unnamed = program->add("@hourly", [] {});
+
+    CHECK_THAT(refusal(program->try_add("@hourly", [] {}, {.group = "tenant"})), says("has no name"));
+    CHECK_THROWS_WITH(program->update(unnamed, {{.when = "@hourly"}}, {.group = "tenant"}), says("has no name"));
+}

@@ -229,3 +229,15 @@ TEST_CASE("a job whose row is damaged is listed and can be removed, and no other
     app.ops.remove("sync").value();
     CHECK(names_of(app.ops, {}) == nothing);
 }
+
+TEST_CASE("a run that sits out a retry when its job is removed ends with its last failure") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("failing", {.name = "sync", .retry = {.max_attempts = 2, .delay = 10min}})).value();
+    app.run_to(1h);
+
+    app.program->remove(app.program.id("sync"));
+
+    REQUIRE(app.program.events(nf::event_kind::ended).size() == 1);
+    CHECK_THAT(app.program.events(nf::event_kind::ended)[0], says("failure 1"));
+}
