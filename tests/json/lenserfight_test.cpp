@@ -30,6 +30,11 @@ TEST_CASE("LenserFight: a bad value is named") {
     CHECK_THAT(refusal(text), starts_with(expected));
 }
 
+TEST_CASE("LenserFight: a zone before the fields is not taken for seconds") {
+    CHECK_THAT(refusal(R"({"cron": "CRON_TZ=Asia/Tokyo 0 9 * * *"})"),
+               Catch::Matchers::Contains("any zone under 'timezone'"));
+}
+
 TEST_CASE("LenserFight: after downtime the latest tick still runs, and its output names that tick") {
     deployed flow{R"({"cron": "0 9 * * *", "timezone": "europe/berlin"})"};
     flow.jobs.on_event([](const nf::event& /*missed*/) {});

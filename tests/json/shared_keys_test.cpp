@@ -119,6 +119,25 @@ TEST_CASE("otherwise such a key gets a warning, unless it is at its default") {
     CHECK(warnings(text) == expected);
 }
 
+TEST_CASE("another format's key is an error even at its default there, if it stands for one that is absent") {
+    CHECK_THAT(refusal(R"({"preset": "weekly", "weekday": "monday"})"), starts_with("weekday: preset 'weekly' does"));
+    CHECK_THAT(refusal(R"({"preset": "daily", "daily_time": "09:00"})"), starts_with("daily_time: preset 'daily'"));
+    CHECK_THAT(refusal(R"({"frequency": "weeks", "day": "sunday"})"), starts_with("day: frequency 'weeks' does"));
+    CHECK_THAT(refusal(R"({"frequency": "days", "time": "00:00"})"), starts_with("time: frequency 'days' does"));
+    CHECK(warnings(R"({"preset": "daily", "time": "06:00", "weekday": 1})").empty());
+    CHECK(warnings(R"({"preset": "daily", "day": 0})").empty());
+}
+
+TEST_CASE("a common name for a part of the timing gets a warning") {
+    CHECK(warnings(R"({"frequency": "weeks", "day_of_week": "Fri"})") ==
+          "day_of_week: frequency 'weeks' does not read this key");
+    CHECK(warnings(R"({"preset": "monthly", "dayOfMonth": 15})") ==
+          "dayOfMonth: preset 'monthly' does not read this key");
+    CHECK(warnings(R"({"frequency": "days", "at": "18:00"})") == "at: frequency 'days' does not read this key");
+    CHECK(warnings(R"({"timeframe": "day", "frequency": 1, "hour": 9})") == "hour: Flowdrop does not read this key");
+    CHECK(warnings(R"({"preset": "daily", "hour": null, "label": "x"})").empty());
+}
+
 TEST_CASE("a cron whose format, and so whose zone, would be a guess is an error that says how to choose") {
     const nf::read_options in_new_york = in_zone("America/New_York");
     const std::string text = GENERATE(as<std::string>{}, R"({"cron": "0 9 * * *"})",

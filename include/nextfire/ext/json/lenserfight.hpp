@@ -21,7 +21,9 @@ inline word_list node_keys() {
 /// `scope` is that within `config`.
 inline saved_trigger read_config(const field& config, const trigger_scope& scope) {
     config.refuse_misspelt_keys(keys());
-    if (cron_words(config["cron"].word()).size() > 5) {  // The parser would offer another dialect.
+    const std::string_view text = config["cron"].word();
+    const bool has_zone = starts_ignoring_case(text, "CRON_TZ=") || starts_ignoring_case(text, "TZ=");
+    if (!has_zone && cron_words(text).size() > 5) {  // The parser would offer another dialect.
         config["cron"].refuse("5 fields (minute hour day month weekday), with no seconds");
     }
     const schedule when = read_cron(config["cron"], dialect::posix, scope.options());

@@ -15,28 +15,29 @@ namespace nextfire::detail {
 /// A key that says when to fire, in one of the formats that are a flat object.
 struct timing_key {
     std::string_view name;
-    std::string_view fallback{};  ///< Its default, if it has one.
+    std::string_view fallback{};   ///< Its default, if it has one.
+    std::string_view chosen_by{};  ///< For a key with a default, the key that makes the choice in its format.
 };
 
-inline constexpr std::array<timing_key, 14> timing_keys{{{"interval", "30"},
-                                                         {"interval_minutes", "5"},
-                                                         {"interval_hours", "1"},
-                                                         {"daily_time", "09:00"},
-                                                         {"weekday", "1"},
-                                                         {"weekly_time", "09:00"},
-                                                         {"month_day", "1"},
-                                                         {"monthly_time", "09:00"},
-                                                         {"time", "00:00"},
-                                                         {"day", "0"},
+inline constexpr std::array<timing_key, 14> timing_keys{{{"interval", "30", "frequency"},
+                                                         {"interval_minutes", "5", "frequency"},
+                                                         {"interval_hours", "1", "frequency"},
+                                                         {"daily_time", "09:00", "frequency"},
+                                                         {"weekday", "1", "frequency"},
+                                                         {"weekly_time", "09:00", "frequency"},
+                                                         {"month_day", "1", "frequency"},
+                                                         {"monthly_time", "09:00", "frequency"},
+                                                         {"time", "00:00", "preset"},
+                                                         {"day", "0", "preset"},
                                                          {"frequency"},
                                                          {"timeframe"},
                                                          {"preset"},
                                                          {"cron"}}};
 
-/// Whether `value` says no more than leaving `key` out would, however it is spelt.
+/// Whether `value`, which is not blank, says no more than leaving `key` out would, however it is spelt.
 inline bool is_at_default(const timing_key& key, const field& value) {
-    if (value.blank() || key.fallback.empty()) {
-        return value.blank();
+    if (key.fallback.empty()) {
+        return false;
     }
     if (key.name.ends_with("time")) {
         return second_of_day(value.word()) == second_of_day(key.fallback);
@@ -48,6 +49,13 @@ inline bool is_at_default(const timing_key& key, const field& value) {
     return key.name == "weekday" ? weekday_number(value) == number : value.integer_within(number, number).has_value();
 }
 
+/// Whether `key`, which is in none of the flat formats, is a common name for a part of the timing.
+inline bool sounds_like_timing(std::string_view key) {
+    constexpr std::string_view names =
+        " at dayofmonth dayofweek daysofmonth daysofweek every hour hours minute minutes second seconds timeofday ";
+    return names.find(compose(" {} ", {bare_name(key)})) != std::string_view::npos;
+}
+
 /// What a trigger has chosen, and the keys that go with that choice.
 struct chosen_timing {
     std::string name;           ///< For messages: "frequency 'hours'".
@@ -57,19 +65,30 @@ struct chosen_timing {
 
 /// Deals with each timing key of `config` that `chosen` does not read, and that is not at its default. It is an error
 /// if one of the chosen's own keys is absent, since it was likely meant for that. Otherwise it gets a warning.
+/// No editor saves another format's defaults, so with an own key absent those are errors too.
 inline void check_unread_keys(const field& config, const chosen_timing& chosen, const trigger_scope& scope) {
     const auto absent =
         std::ranges::find_if(chosen.optional_keys, [&](std::string_view key) { return config[key].blank(); });
+    const bool lacks_own_key = absent != chosen.optional_keys.end();
     for (const timing_key& key : timing_keys) {
         const bool is_read = contains(chosen.deciding_keys, key.name) || contains(chosen.optional_keys, key.name);
-        if (is_read || !config.has(key.name) || is_at_default(key, config[key.name])) {
+        if (is_read || config[key.name].blank()) {
             continue;
         }
-        if (absent != chosen.optional_keys.end()) {
+        const bool is_of_this_format = key.chosen_by == chosen.deciding_keys.front();
+        if ((is_of_this_format || !lacks_own_key) && is_at_default(key, config[key.name])) {
+            continue;
+        }
+        if (lacks_own_key) {
             config[key.name].fail("{} does not read this key, and its own {} is absent; write that, or change {}",
                                   {chosen.name, quote{*absent}, quote{chosen.deciding_keys.front()}});
         }
         scope.warn(config[key.name], "{} does not read this key", {chosen.name});
+    }
+    for (const auto& member : config.value().items()) {
+        if (sounds_like_timing(member.key()) && !config[member.key()].blank()) {
+            scope.warn(config[member.key()], "{} does not read this key", {chosen.name});
+        }
     }
 }
 
