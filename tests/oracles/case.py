@@ -1,5 +1,7 @@
 """One question for the library, with an oracle's answer."""
 
+# ruff: noqa: DTZ901 - wall times have no zone.
+
 from dataclasses import dataclass
 from datetime import datetime
 

@@ -1,5 +1,7 @@
 """RRULEs, with the wall times that dateutil gives. What it gets wrong is left to rrule_model_cases.py."""
 
+# ruff: noqa: DTZ001 - wall times have no zone.
+
 import datetime as datetime_module
 import itertools
 from datetime import datetime, timedelta

@@ -1,5 +1,7 @@
 """Random RRULEs that RFC 5545 allows, as a dict of parts."""
 
+# ruff: noqa: DTZ001 - wall times have no zone.
+
 from datetime import datetime, timedelta
 
 from case import some_of

@@ -3,6 +3,8 @@
 They are BYWEEKNO, BYSETPOS in a first week, mixed BYDAY, YEARLY with BYMONTHDAY alone, and SKIP.
 """
 
+# ruff: noqa: DTZ001 - wall times have no zone.
+
 import calendar
 import itertools
 from datetime import date, datetime, time, timedelta

@@ -1,5 +1,7 @@
 """Calendar events, with the times that systemd-analyze gives. Some are mistyped, and both must refuse those."""
 
+# ruff: noqa: DTZ001 - wall times have no zone.
+
 import os
 import re
 import subprocess
