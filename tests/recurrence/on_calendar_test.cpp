@@ -53,6 +53,9 @@ TEST_CASE("several lines of a timer are a union") {
 TEST_CASE("a mistake in a calendar event gets its column, its cause and a fix") {
     const refusal row = GENERATE(values<refusal>({
         {"OnCalendar=", 12, "is missing"},
+        {"OnCalendar=\nOnCalendar=daily", 12, "remove an empty 'OnCalendar='"},
+        {"OnCalendar=daily Persistent=true", 18, "take only the OnCalendar= lines"},
+        {"[Timer]\nOnCalendar=daily", 1, "a whole systemd unit"},
         {"OnCalendar=*:*:0.5", 17, "fraction of a second"},
         {"OnCalendar=*:*/5", 14, "write 0/5"},
         {"OnCalendar=*:0/90", 14, "every 90 minutes"},

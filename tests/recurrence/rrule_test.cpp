@@ -120,6 +120,9 @@ TEST_CASE("a recurrence joins a union and takes clauses") {
 TEST_CASE("a mistake in a recurrence gets its column, its cause and a fix") {
     const refusal row = GENERATE(values<refusal>({
         {"RRULE:BYDAY=MO", 7, "no FREQ"},
+        {"FREQ=WEEKLY BYDAY=MO", 13, "write ';' before BYDAY"},
+        {"FREQ=WEEKLY;BYWEEKDAY=MO", 13, "did you mean BYDAY?"},
+        {"DTSTART;TZID=Asia/Tokyo:20270105T090000Z RRULE:FREQ=DAILY", 25, "remove the Z or the TZID"},
         {"FREQ=FORTNIGHTLY", 6, "is not a frequency"},
         {"FREQ=WEEKLY", 1, "takes its day from DTSTART"},
         {"FREQ=YEARLY;BYMONTHDAY=3", 1, "takes its month from DTSTART"},

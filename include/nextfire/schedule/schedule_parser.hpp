@@ -75,6 +75,7 @@ private:
     std::string_view take_rest_of_member() {
         std::string_view text = slice(in_.rest(), 0, in_.rest().find(';'));
         if (scanner words{text}; take_calendar_prefix(words)) {
+            words.skip_spaces();
             for (scanner next = words; !words.done() && !take_calendar_prefix(next); next = words) {
                 words.word();
                 words.skip_spaces();
@@ -145,6 +146,10 @@ private:
 
     /// After `text` has failed as cron.
     [[gnu::cold]] void offer_calendar_prefix(std::string_view text) {
+        if (const std::string_view first = scanner{text}.word(); first == "[Timer]" || first == "[Unit]") {
+            mistakes_.overrule(first, "this is a whole systemd unit; take only its OnCalendar= lines");
+            return;
+        }
         diagnosis probe{text, diagnosis::mode::probe};
         calendar_event_parser parser{text, probe};
         parser.parse();

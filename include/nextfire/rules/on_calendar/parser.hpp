@@ -57,12 +57,15 @@ public:
 
     /// Check the mistakes afterwards.
     calendar_event parse() {
+        refuse_other_settings();
         if (const std::string_view expanded = expand_calendar_shortcut(scanner{in_}.word()); !expanded.empty()) {
             in_.word();
             scanner shortcut{expanded};
             read_parts(shortcut);
         } else if (trim(in_.rest()).empty()) {
-            mistakes_.fail(in_.rest(), "the calendar event is missing; write one such as 'OnCalendar=Mon..Fri 09:00'");
+            mistakes_.fail(in_.rest(),
+                           "the calendar event is missing; write one such as 'OnCalendar=Mon..Fri 09:00', or remove "
+                           "an empty 'OnCalendar=' and any before it");
         } else {
             read_parts(in_);
         }
@@ -79,6 +82,18 @@ public:
 private:
     static bool starts_with_value(std::string_view word) {
         return word.starts_with('*') || is_digit(scanner{word}.peek());
+    }
+
+    /// The lines that follow "OnCalendar=" in a unit file.
+    void refuse_other_settings() {
+        scanner words = in_;
+        for (std::string_view word = words.word(); !word.empty(); word = words.word()) {
+            if (word.starts_with('[') || word.find('=') != std::string_view::npos) {
+                mistakes_.fail(word, "{} is no part of a calendar event; take only the OnCalendar= lines of a timer",
+                               {quote{word}});
+                return;
+            }
+        }
     }
 
     void read_parts(scanner& in) {

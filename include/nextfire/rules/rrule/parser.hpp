@@ -86,10 +86,33 @@ public:
             mistakes_.fail(scanner{in_}.word(), "unexpected {}; this part takes one value, and ';' comes between parts",
                            {quote{scanner{in_}.word()}});
         }
+        refuse_part_after_space();
         return !mistakes_.failed() && check_together(in_.since(start));
     }
 
 private:
+    /// "FREQ=WEEKLY BYDAY=MO". A part that this rule has already may start another rule.
+    void refuse_part_after_space() {
+        scanner ahead = in_;
+        ahead.skip_spaces();
+        const std::string_view name = ahead.letters();
+        const rrule_part which = rrule_part_named(name);
+        if (ahead.peek() == '=' && which != rrule_part::unknown && !has(which) && !has_own_frequency(ahead)) {
+            mistakes_.fail(name, "a space does not join the parts of a rule; write ';' before {}", {name});
+        }
+    }
+
+    /// Whether a later part of the word at `ahead` is FREQ, which makes that word a rule of its own.
+    static bool has_own_frequency(scanner ahead) {
+        const std::string_view word = ahead.word();
+        for (std::size_t at = word.find(';'); at != std::string_view::npos; at = word.find(';', at + 1)) {
+            if (starts_ignoring_case(slice(word, at + 1), "FREQ=")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     [[nodiscard]] bool has(rrule_part part) const { return has_bit(seen_, static_cast<int>(part)); }
 
     /// Where `part`, which was read, is named.
@@ -145,7 +168,8 @@ private:
                            {name});
             return;
         }
-        const std::string_view nearest = nearest_name(name, rrule_part_names.names);
+        const bool is_library_name = equal_ignoring_case(name, "BYWEEKDAY");  // In dateutil and rrule.js.
+        const std::string_view nearest = is_library_name ? "BYDAY" : nearest_name(name, rrule_part_names.names);
         mistakes_.fail(name,
                        nearest.empty() ? "{} is no part of a rule; write FREQ, INTERVAL, COUNT, UNTIL, WKST or a BY "
                                          "part, as in FREQ=WEEKLY;BYDAY=MO"

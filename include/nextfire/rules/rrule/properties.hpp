@@ -74,7 +74,12 @@ public:
         if (start_) {
             mistakes_.fail(head.name, "DTSTART is given twice; put ' ; ' between two recurrences");
         }
-        start_ = read_icalendar_time(take_icalendar_value(in_), mistakes_);
+        const std::string_view value = take_icalendar_value(in_);
+        start_ = read_icalendar_time(value, mistakes_);
+        if (start_->kind == timestamp::form::utc && !head.zone_name.empty() && !names_utc(head.zone_name)) {
+            mistakes_.fail(value, "this time ends in Z, for UTC, but TZID is {}; remove the Z or the TZID",
+                           {quote{head.zone_name}});
+        }
         zone_name_ = start_->kind == timestamp::form::utc ? "UTC" : head.zone_name;
     }
 
@@ -84,6 +89,11 @@ public:
     [[nodiscard]] std::string_view zone_name() const { return zone_name_; }
 
 private:
+    static bool names_utc(std::string_view name) {
+        const std::string_view last = starts_ignoring_case(name, "Etc/") ? slice(name, 4) : name;
+        return equal_ignoring_case(last, "UTC") || equal_ignoring_case(last, "GMT");
+    }
+
     /// A rule may end in a semicolon, which is also what parts the rules of a schedule.
     [[nodiscard]] bool starts_another(property_kind kind, scanner ahead) const {
         ahead.letters();
