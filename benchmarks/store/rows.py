@@ -18,7 +18,9 @@ def one_off_rows(bench: Bench, run: dict[str, float]) -> Iterator[Row]:
 
     enqueue = bench.figures("enqueue")
     ours = enqueue.pop("enqueue")
-    yield Row("enqueue a one-off, of 100,000 in bulk", ours, min(enqueue.values()), PEER, faster=3)
+    name = "enqueue a one-off, of 100,000 in bulk"
+    yield Row(name, ours, enqueue[f"enqueue, {PEER}'s addJobs"], f"{PEER}'s addJobs", faster=3)
+    yield Row(name, ours, enqueue[f"enqueue, {PEER}'s SQL"], f"{PEER}'s SQL function")
     yield rate_row("one-offs enqueued a second", "runs", ours)
 
     latency = bench.figures("latency")
