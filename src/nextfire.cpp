@@ -6,6 +6,10 @@
 #error "define NEXTFIRE_SEPARATE_COMPILATION, here and wherever nextfire is included"
 #endif
 
+#include <nextfire/rules/rrule_impl.hpp>
+#include <nextfire/schedule/schedule_impl.hpp>
+#include <nextfire/zones/zone_impl.hpp>
+
 #include <nextfire/runtime/host/basic_scheduler_impl.hpp>
 #include <nextfire/runtime/host/thread_pool_impl.hpp>
 #include <nextfire/store/client_impl.hpp>

@@ -14,6 +14,7 @@
 #include <nextfire/schedule/counting.hpp>
 #include <nextfire/schedule/elapsed_parser.hpp>
 #include <nextfire/schedule/member.hpp>
+#include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
 

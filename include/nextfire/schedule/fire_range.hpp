@@ -6,7 +6,7 @@
 
 #include <nextfire/core/instant.hpp>
 #include <nextfire/schedule/member.hpp>
-#include <nextfire/schedule/search.hpp>
+#include <nextfire/schedule/schedule_context.hpp>
 
 namespace nextfire {
 
@@ -28,10 +28,7 @@ public:
 
         [[nodiscard]] instant operator*() const { return *fire_; }
 
-        iterator& operator++() {
-            fire_ = detail::seek_schedule<detail::direction::forward>(members_, context_, *fire_);
-            return *this;
-        }
+        iterator& operator++();
 
         iterator operator++(int) {
             iterator before = *this;

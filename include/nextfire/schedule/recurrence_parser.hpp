@@ -13,6 +13,7 @@
 #include <nextfire/rules/rrule/resolve.hpp>
 #include <nextfire/schedule/clause_names.hpp>
 #include <nextfire/schedule/member.hpp>
+#include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
 

@@ -20,16 +20,15 @@
 #include <nextfire/rules/rrule.hpp>
 #include <nextfire/schedule/fire_range.hpp>
 #include <nextfire/schedule/member.hpp>
-#include <nextfire/schedule/member_facts.hpp>
 #include <nextfire/schedule/moment.hpp>
-#include <nextfire/schedule/schedule_english.hpp>
-#include <nextfire/schedule/schedule_parser.hpp>
-#include <nextfire/schedule/schedule_text.hpp>
-#include <nextfire/schedule/search.hpp>
-#include <nextfire/schedule/search_cost.hpp>
 #include <nextfire/zones/zone.hpp>
 
 namespace nextfire {
+
+namespace detail {
+/// Throws if a search for the next fire could take too long.
+void require_quick_search(const members& all);
+}  // namespace detail
 
 /// When something fires: rules, each with its zone, DST policy, window and exclusions, as one immutable value.
 ///
@@ -59,10 +58,7 @@ public:
 
     /// Reads cron, "every 2 weeks on mon", "@every 90m", "@once ...", an RRULE or "OnCalendar=...", with any zone,
     /// clauses and further rules.
-    static result<schedule> parse(std::string_view text, const parse_options& options = {}) {
-        const auto parse_text = [&](std::string_view each) { return parse_plain(each, options); };
-        return detail::parse_typed_or_pasted(text, parse_text, detail::continues_recurrence);
-    }
+    static result<schedule> parse(std::string_view text, const parse_options& options = {});
 
     /// The first fire strictly later than `after`; empty if the schedule never fires again.
     ///
@@ -71,14 +67,14 @@ public:
     template <class Duration = std::chrono::milliseconds>
     [[nodiscard]] std::optional<instant> next(std::chrono::sys_time<Duration> after,
                                               const schedule_context& context = {}) const {
-        return detail::seek_schedule<detail::direction::forward>(inside_, context, detail::floor_ms(after));
+        return first_after(detail::floor_ms(after), context);
     }
 
     /// The last fire strictly earlier than `before`. An interval has none unless it, or `context`, has an origin.
     template <class Duration = std::chrono::milliseconds>
     [[nodiscard]] std::optional<instant> previous(std::chrono::sys_time<Duration> before,
                                                   const schedule_context& context = {}) const {
-        return detail::seek_schedule<detail::direction::backward>(inside_, context, detail::ceil_ms(before));
+        return last_before(detail::ceil_ms(before), context);
     }
 
     /// All fires strictly later than `after`, lazily. An interval with no origin counts from `after`.
@@ -88,40 +84,23 @@ public:
     }
 
     /// Gives `place` to each member that has no zone.
-    [[nodiscard]] schedule in(zone place) const {
-        return edited([&](detail::member& one) { one.set_zone(one.zone_or(place)); });
-    }
+    [[nodiscard]] schedule in(zone place) const;
 
     /// Overrides what happens in a gap, in a fold, or both. A part left `automatic` stays as it was.
-    [[nodiscard]] schedule with_dst(dst_policy policy) const {
-        return edited([&](detail::member& one) {
-            one.policy.gap = policy.gap == in_gap::automatic ? one.policy.gap : policy.gap;
-            one.policy.fold = policy.fold == in_fold::automatic ? one.policy.fold : policy.fold;
-        });
-    }
+    [[nodiscard]] schedule with_dst(dst_policy policy) const;
 
     /// Makes each rule of days, weeks or months fire first at its first matching time after `time`, in whichever zone
     /// it comes to have, and count from there. Other rules stay as they are.
     template <class Duration>
     [[nodiscard]] schedule counting_from(std::chrono::sys_time<Duration> time) const {
-        const std::int64_t after = std::clamp<std::int64_t>(detail::count_of(detail::floor_ms(time)),
-                                                            detail::first_written_ms, detail::last_written_ms);
-        return edited([&](detail::member& one) {
-            if (detail::counts_days(one)) {
-                one.edit_limits().counted_after = after;
-            }
-        });
+        return counting_after(detail::floor_ms(time));
     }
 
     /// Drops the fires before `start`.
-    [[nodiscard]] schedule starting(moment start) const {
-        return edited([&](detail::member& one) { one.edit_limits().start_at(start.as_start_); });
-    }
+    [[nodiscard]] schedule starting(moment start) const;
 
     /// Drops the fires after `end`. A date keeps all of that day.
-    [[nodiscard]] schedule ending(moment end) const {
-        return edited([&](detail::member& one) { one.edit_limits().end_at(end.as_end_); });
-    }
+    [[nodiscard]] schedule ending(moment end) const;
 
     /// Keeps the fires from `first` to `last` after each midnight, both included. `during(22h, 6h)` is the night.
     template <class Rep1, class Period1, class Rep2, class Period2>
@@ -152,37 +131,17 @@ public:
     }
 
     /// Drops the fires from `first` to `last`, both included. Either both are instants, or neither is.
-    [[nodiscard]] schedule except(moment first, moment last) const {
-        if ((first.as_start_.kind == moment::form::utc) != (last.as_end_.kind == moment::form::utc)) {
-            detail::raise("except() takes two instants, or two dates or wall times, but not one of each");
-        }
-        if (detail::last_ms_of(last.as_end_) < first.as_end_.ms) {
-            detail::raise("the span given to except() ends before it starts");
-        }
-        return edited([&](detail::member& one) { one.edit_limits().exclude(first.as_start_, last.as_end_); });
-    }
+    [[nodiscard]] schedule except(moment first, moment last) const;
 
     /// Drops the fires on each day on which `rule` matches at any time: `"* * * nov thu#4"_cron` is Thanksgiving.
-    [[nodiscard]] schedule except_days(const cron& rule) const {
-        return edited([&](detail::member& one) { one.edit_limits().excluded_days.add(rule); });
-    }
+    [[nodiscard]] schedule except_days(const cron& rule) const;
 
     /// The same with a frequency rule: `every(2).weeks().on(Friday)`.
-    [[nodiscard]] schedule except_days(const frequency& rule) const {
-        return edited([&](detail::member& one) { one.edit_limits().excluded_days.add(rule); });
-    }
+    [[nodiscard]] schedule except_days(const frequency& rule) const;
 
     /// Moves each fire that is not on a business day of `calendar` to one that is, at the same wall time. Windows and
     /// exclusions judge it there. An interval has no wall time to keep, so one throws.
-    [[nodiscard]] schedule roll(roll_convention convention, const business_calendar& calendar = {}) const {
-        return edited([&](detail::member& one) {
-            if (!detail::can_roll(one)) {
-                detail::raise(detail::interval_cannot_roll);
-            }
-            one.edit_adjustments().roll = convention;
-            one.edit_adjustments().calendar = detail::access::inside(calendar);
-        });
-    }
+    [[nodiscard]] schedule roll(roll_convention convention, const business_calendar& calendar = {}) const;
 
     /// Moves every fire by `offset` of elapsed time, after all else: `shift(-10min)` is a reminder. Shifts add up.
     template <class Rep, class Period>
@@ -195,23 +154,16 @@ public:
     }
 
     /// This schedule on the zone data that `zone::reload` last read. It is equal to this one.
-    [[nodiscard]] schedule reloaded() const {
-        const auto is_stale = [](const detail::member& one) {
-            return detail::data_of(one.own_zone.reloaded()) != detail::data_of(one.own_zone);
-        };
-        return has(is_stale) ? edited([](detail::member& one) { one.own_zone = one.own_zone.reloaded(); }) : *this;
-    }
+    [[nodiscard]] schedule reloaded() const;
 
     /// Text that `parse` reads, with default options, as an equal schedule, provided it is within `max_text_size`.
-    [[nodiscard]] std::string to_string() const { return detail::schedule_text(inside_); }
+    [[nodiscard]] std::string to_string() const;
 
     /// The schedule in English: "At 09:00, Monday to Friday (Europe/Berlin)".
-    [[nodiscard]] std::string describe() const { return detail::schedule_english(inside_); }
+    [[nodiscard]] std::string describe() const;
 
     /// Whether a change of the clocks moved or repeated the fire at `fire`. `none` if that is no fire.
-    [[nodiscard]] dst_effect dst_effect_at(instant fire, const schedule_context& context = {}) const {
-        return detail::dst_effect_on(inside_, context, fire);
-    }
+    [[nodiscard]] dst_effect dst_effect_at(instant fire, const schedule_context& context = {}) const;
 
     /// The zone of the first member that has one.
     [[nodiscard]] std::optional<zone> own_zone() const {
@@ -224,55 +176,37 @@ public:
     }
 
     /// Whether some member has no zone, and its fires depend on the one it is given.
-    [[nodiscard]] bool needs_zone() const { return has(detail::needs_zone); }
+    [[nodiscard]] bool needs_zone() const;
 
     /// Whether some member is an interval with no origin.
-    [[nodiscard]] bool needs_origin() const { return has(detail::needs_origin); }
+    [[nodiscard]] bool needs_origin() const;
 
     /// Whether there are members, and all are intervals with no origin.
-    [[nodiscard]] bool is_elapsed_only() const { return has_only(detail::needs_origin); }
+    [[nodiscard]] bool is_elapsed_only() const;
 
     /// Whether there are members, and all are `@once`.
-    [[nodiscard]] bool is_one_shot() const { return has_only(detail::is_one_shot); }
+    [[nodiscard]] bool is_one_shot() const;
 
     /// Whether some member is an `all_day` rule, or an interval of at most an hour that has an origin.
-    [[nodiscard]] bool runs_all_day() const { return has(detail::runs_all_day); }
+    [[nodiscard]] bool runs_all_day() const;
 
     /// Equal schedules have equal hashes. The value may change between releases.
-    [[nodiscard]] std::size_t hash() const {
-        std::uint64_t mixed = 0;
-        for (const detail::members& one : inside_) {
-            mixed = detail::mix_bits(mixed + detail::hash_of(*one));
-        }
-        return static_cast<std::size_t>(mixed);
-    }
+    [[nodiscard]] std::size_t hash() const;
 
     /// Schedules are equal if they have the same members in the same order, however those were written.
-    friend bool operator==(const schedule& a, const schedule& b) {
-        bool same = a.inside_.size() == b.inside_.size();
-        for (std::size_t i = 0; same && i < a.inside_.size(); ++i) {
-            same = *a.inside_.begin()[i] == *b.inside_.begin()[i];
-        }
-        return same;
-    }
+    friend bool operator==(const schedule& a, const schedule& b) { return a.equals(b); }
 
 private:
     friend detail::access;
 
     explicit schedule(detail::members all) : inside_{std::move(all)} {}
 
-    static result<schedule> parse_plain(std::string_view text, const parse_options& options) {
-        detail::diagnosis mistakes{text};
-        const bool fits = detail::check_size(text, mistakes);
-        schedule parsed{fits ? detail::parse_schedule(text, options, mistakes) : detail::members{}};
-        if (!mistakes.failed() && detail::is_too_slow(parsed.inside_)) {
-            mistakes.fail(detail::trim(text), detail::too_slow_to_search);
-        }
-        if (mistakes.failed()) {
-            return mistakes.take();
-        }
-        return parsed;
-    }
+    static result<schedule> parse_plain(std::string_view text, const parse_options& options);
+
+    [[nodiscard]] std::optional<instant> first_after(instant time, const schedule_context& context) const;
+    [[nodiscard]] std::optional<instant> last_before(instant time, const schedule_context& context) const;
+    [[nodiscard]] schedule counting_after(instant time) const;
+    [[nodiscard]] bool equals(const schedule& other) const;
 
     template <class Predicate>
     [[nodiscard]] std::size_t count(Predicate test) const {
@@ -375,3 +309,7 @@ template <>
 struct std::hash<nextfire::schedule> {
     std::size_t operator()(const nextfire::schedule& when) const { return when.hash(); }
 };
+
+#if !defined(NEXTFIRE_SEPARATE_COMPILATION)
+#include <nextfire/schedule/schedule_impl.hpp>
+#endif

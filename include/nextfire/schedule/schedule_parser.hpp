@@ -16,6 +16,7 @@
 #include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/recurrence_parser.hpp>
 #include <nextfire/schedule/schedule_spacing.hpp>
+#include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
 

@@ -11,23 +11,13 @@
 #include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/repetition.hpp>
 #include <nextfire/schedule/rule_search.hpp>
+#include <nextfire/schedule/schedule_context.hpp>
 #include <nextfire/zones/zone.hpp>
 
 // The search of a whole schedule. Times are in milliseconds, `from` and `limit` are both included and lie in the years
 // 1970 to 9999, and `beyond<D>` means that there is no fire between them.
 
-namespace nextfire {
-
-/// What a schedule's host supplies for the members that leave it open.
-struct schedule_context {
-    /// The zone of each member that has none.
-    zone default_zone{};
-
-    /// Anchors each interval that has no origin: its first fire is one period after this.
-    std::optional<instant> origin{};
-};
-
-namespace detail {
+namespace nextfire::detail {
 
 /// Finds the first fire that a member's limits keep. The rule and the limits take turns to leap ahead.
 template <direction D>
@@ -232,5 +222,4 @@ inline dst_effect dst_effect_on(const members& all, const schedule_context& give
     return effect;
 }
 
-}  // namespace detail
-}  // namespace nextfire
+}  // namespace nextfire::detail

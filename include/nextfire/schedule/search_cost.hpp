@@ -245,10 +245,4 @@ inline bool is_too_slow(const members& all) {
     return !is_plain && is_too_slow_to_search(all);
 }
 
-inline void require_quick_search(const members& all) {
-    if (is_too_slow(all)) {
-        raise(too_slow_to_search);
-    }
-}
-
 }  // namespace nextfire::detail

@@ -8,9 +8,8 @@
 #include <nextfire/core/instant.hpp>
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/result.hpp>
-#include <nextfire/zones/machine_zone.hpp>
-#include <nextfire/zones/offset_table.hpp>
-#include <nextfire/zones/zone_registry.hpp>
+#include <nextfire/core/text.hpp>
+#include <nextfire/zones/zone_data.hpp>
 
 // Windows has no zone files.
 #if defined(_WIN32) || defined(NEXTFIRE_EMBED_TZDATA)
@@ -61,22 +60,16 @@ public:
     ///
     /// Its file is read once, from `TZDIR` or else /usr/share/zoneinfo. An unknown name is an error that offers the
     /// nearest one; so is a damaged file. Neither falls back to UTC.
-    static result<zone> locate(std::string_view name) { return detail::parse_typed_or_pasted(name, locate_plain); }
+    static result<zone> locate(std::string_view name);
 
     /// The zone that the machine is set to, by `TZ` or else /etc/localtime or Windows' setting. Nothing uses it unless
     /// you pass it on.
-    static result<zone> current() {
-        const result<const detail::zone_data*> data = detail::machine_zone();
-        if (!data) {
-            return data.error();
-        }
-        return zone{*data};
-    }
+    static result<zone> current();
 
     /// Reads the files of all loaded zones again, for `locate` and `reloaded` to give from now on.
     ///
     /// A zone whose file is now damaged or gone keeps its rules and is named in the error; the others are updated.
-    static result<void> reload() { return detail::reload_zones(); }
+    static result<void> reload();
 
     /// This zone on the newest data. A `zone` itself never changes.
     [[nodiscard]] zone reloaded() const { return locate(name()).value_or(*this); }
@@ -142,14 +135,7 @@ private:
 
     constexpr explicit zone(const detail::zone_data* data) : data_{data} {}
 
-    static result<zone> locate_plain(std::string_view name) {
-        detail::diagnosis mistakes{name};
-        const zone found{detail::locate_zone(detail::trim(name), mistakes)};
-        if (mistakes.failed()) {
-            return mistakes.take();
-        }
-        return found;
-    }
+    static result<zone> locate_plain(std::string_view name);
 
     static constexpr std::int64_t second_of(std::chrono::milliseconds ms) {
         return detail::floor_div(ms.count(), 1000);
@@ -217,3 +203,7 @@ inline result<instant> parse_instant(std::string_view text, zone place) {
 }
 
 }  // namespace nextfire
+
+#if !defined(NEXTFIRE_SEPARATE_COMPILATION)
+#include <nextfire/zones/zone_impl.hpp>
+#endif

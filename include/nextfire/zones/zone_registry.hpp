@@ -16,24 +16,13 @@
 #include <nextfire/zones/offset_table.hpp>
 #include <nextfire/zones/tzif.hpp>
 #include <nextfire/zones/zone_advice.hpp>
+#include <nextfire/zones/zone_data.hpp>
 #include <nextfire/zones/zone_source.hpp>
 
 // Each zone is loaded once and is never changed or freed. So a `zone` is a bare pointer, which any thread may copy,
 // and the lists here need no lock: they only grow, at the front, where newer data hides older.
 
 namespace nextfire::detail {
-
-struct zone_data {
-    std::string name{};
-    std::string directory{};  ///< Empty if the zone came from no file.
-    offset_table offsets{};
-    const zone_data* older = nullptr;
-};
-
-/// The span of `data` that holds the second `time`. Null, as everywhere here, stands for UTC.
-constexpr offset_span span_in(const zone_data* data, std::int64_t time) {
-    return data ? data->offsets.span_at(time) : endless_span(0);
-}
 
 inline std::array<std::atomic<const zone_data*>, 256> loaded_zones{};
 

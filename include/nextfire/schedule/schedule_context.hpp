@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include <nextfire/core/instant.hpp>
+#include <nextfire/zones/zone.hpp>
+
+namespace nextfire {
+
+/// What a schedule's host supplies for the members that leave it open.
+struct schedule_context {
+    /// The zone of each member that has none.
+    zone default_zone{};
+
+    /// Anchors each interval that has no origin: its first fire is one period after this.
+    std::optional<instant> origin{};
+};
+
+}  // namespace nextfire
