@@ -138,6 +138,18 @@ TEST_CASE("cancelling one tick of a job leaves its others") {
     CHECK(app.ops.job("sync").value().status.counts == nf::counts{.succeeded = 1, .cancelled = 1});
 }
 
+TEST_CASE("a one-off that is cancelled between two attempts keeps the start of the last") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    const nf::run_id id = app.enqueue({"failing"}, {.retry = {.max_attempts = 2, .delay = 10min}});
+    app.run_to(5min);
+
+    app.ops.cancel(id).value();
+
+    CHECK(app.info(id).outcome == nf::outcome::cancelled);
+    CHECK(app.info(id).started_at == midnight);
+}
+
 TEST_CASE("a tick that is cancelled between two attempts ends with its last failure") {
     FOR_EACH_STORE(database);
     service app{database};

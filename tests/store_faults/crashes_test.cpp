@@ -30,12 +30,12 @@ public:
         return {{{.when = nf::once(midnight + 1h)}}, call, {.name = name, .retry = {.max_attempts = max_attempts}}};
     }
 
-    void add(std::vector<nf::job_definition> definitions) const {
+    void add(const std::vector<nf::job_definition>& definitions) const {
         host program{*database_};
         for (const char* handler : {"work", "gated", "stop", "crash"}) {
             program->handle(handler, [] {});
         }
-        program->add_all(std::move(definitions)).value();
+        program->add_all(definitions).value();
     }
 
     /// Adds gated jobs, and returns their names.

@@ -109,6 +109,32 @@ TEST_CASE("while the database hangs, unstored jobs and timeouts go on, an event 
     CHECK(standby_absent.get() == no_lines);
 }
 
+TEST_CASE("a checkpoint waits out a brief outage") {
+    FOR_EACH_STORE(database);
+    std::promise<void> started;
+    std::promise<void> store_has_gone;
+    std::promise<nf::result<void>> saved;
+    live_member member{database.address()};
+    member->run_now(member->add(nf::manual,
+                                [&](const nf::run& run) {
+                                    started.set_value();
+                                    store_has_gone.get_future().wait();
+                                    saved.set_value(run.checkpoint("page 1"));
+                                },
+                                {.name = "import"}));
+    member->start();
+    started.get_future().wait();
+    std::future<nf::result<void>> answer = saved.get_future();
+    {
+        const std::shared_ptr<void> outage = take_away(database);
+        store_has_gone.set_value();
+        CHECK(eventually([&] { return !member.troubles().empty(); }));
+        CHECK(answer.wait_for(0s) == std::future_status::timeout);
+    }
+
+    CHECK(answer.get().has_value());
+}
+
 TEST_CASE("an edit that cannot be committed throws, and changes nothing here or after a restart") {
     FOR_EACH_STORE(database);
     {

@@ -26,6 +26,7 @@ inline const std::string& select_slot_holders() {
 inline run_record record_of_unrun(const run_row& run, outcome why, instant now) {
     run_record record = record_of(run.tick, why, now);
     record.earlier_errors = run.failures.errors;
+    record.started_at = run.failures.last ? run.failures.last->started_at : now;
     return record;
 }
 

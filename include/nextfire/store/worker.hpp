@@ -251,9 +251,8 @@ public:
     checkpoint_writer checkpoint(attempt& started, std::string_view text) override {
         run_row& row = static_cast<claimed_run&>(started).claim.row;
         row.checkpoint = text;
-        return [store = database_, id = row.tick.id, member = *row.member, attempt = row.tick.attempts, text] {
-            return save_checkpoint(store.lock(), id, member, attempt, text);
-        };
+        const std::chrono::milliseconds patience = lease_->length() * (is_manual() ? 0 : 2);
+        return pending_checkpoint{database_, row.tick.id, *row.member, row.tick.attempts, text, patience};
     }
 
 private:

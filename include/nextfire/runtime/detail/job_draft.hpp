@@ -19,8 +19,9 @@ struct job_draft {
 };
 
 inline error name_in_use(std::string_view name) {
-    return make_error("a job named {} exists already; choose another name, or find and reschedule that one",
-                      {quote{name}});
+    return make_error(
+        "a job named {} exists already; choose another name, or change that one with update(), or a client's put()",
+        {quote{name}});
 }
 
 /// As `check_job`, for jobs that are added together and so need names that differ.

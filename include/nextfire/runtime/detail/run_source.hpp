@@ -29,7 +29,7 @@ struct job_call {
 };
 
 /// Makes a checkpoint durable. It may block, so it is called with no lock held.
-using checkpoint_writer = unique_function<result<void>(), 1>;
+using checkpoint_writer = unique_function<result<void>(attempt_key), 1>;
 
 /// Where runs come from: the engine, or a store. It queues attempts in the outbox, and the host brings each back here.
 /// Every call is made under the scheduler's lock. A source never frees an `attempt`, since stale keys point to it.

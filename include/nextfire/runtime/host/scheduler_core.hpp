@@ -244,7 +244,7 @@ public:
         if (!with_attempt(key, [&](attempt& current) { write = current.source().checkpoint(current, text); })) {
             return make_error("the attempt has ended, so its checkpoint is not kept; call checkpoint() before that");
         }
-        return write ? write() : result<void>{};
+        return write ? write(key) : result<void>{};
     }
 
 private:

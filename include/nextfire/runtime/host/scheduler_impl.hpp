@@ -272,7 +272,7 @@ private:
         constexpr std::chrono::seconds longest_save{5};
         const auto attempts = [&] { return store_->attempts_of(id); };
         // A job might be waiting for the caller on another member, and a manual clock's tests may have just one thread.
-        const bool waits_for_fleet = core_->attempts().own_calls() == 0 && !core_->clock().manual();
+        const bool waits_for_fleet = core_->attempts().own_calls() == 0 && core_->clock().manual() == nullptr;
         for (bool is_running = true; is_running;) {
             waiter_.await_attempts(held, attempts);
             store_->await_saved(held, longest_save);
