@@ -63,3 +63,16 @@ TEST_CASE("LenserFight: enabled false is a paused job, which resume starts") {
     flow.jobs.run_until(activation() + 6min);
     CHECK(flow.outputs.size() == 1);
 }
+
+TEST_CASE("LenserFight: a key beside the config is refused, so that neither is passed over") {
+    using Catch::Matchers::Contains;
+    CHECK_THAT(refusal(R"({"cron": "0 9 * * *", "config": {"enabled": false}})"), Contains("move it into 'config'"));
+    CHECK_THAT(refusal(R"({"max_concurrent_runs": 3, "config": {"cron": "0 9 * * *"}})"),
+               Contains("move it into 'config'"));
+}
+
+TEST_CASE("a key that is null does not make a trigger LenserFight's") {
+    CHECK(fires(R"({"frequency": "days", "cron": null})") == fires(R"({"frequency": "days"})"));
+    CHECK(saved_from(R"({"name": "x", "cron": "0 9 * * *", "timezone": null})").options.when_busy ==
+          nf::when_busy::wait);
+}

@@ -75,3 +75,8 @@ TEST_CASE("a mistake in a calendar event gets its column, its cause and a fix") 
     CAPTURE(row.text);
     check_refused(nf::schedule::parse(row.text), row.column, row.words);
 }
+
+TEST_CASE("seconds since 1970 take no zone but UTC") {
+    CHECK(nf::schedule::parse("OnCalendar=@1800000000 UTC"));
+    CHECK_FALSE(nf::schedule::parse("OnCalendar=@1800000000 Nonsense"));
+}

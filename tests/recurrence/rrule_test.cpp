@@ -229,3 +229,12 @@ TEST_CASE("a recurrence is described as a person would say it") {
     }));
     CHECK(nf::schedule{text}.describe() == expected);
 }
+
+TEST_CASE("an RRULE runs all day only if every hour has a match") {
+    const auto rhythm_of = [](const std::string& rule) {
+        return nf::rrule::parse("DTSTART:20270101T000000 RRULE:" + rule).value().rhythm();
+    };
+    CHECK(rhythm_of("FREQ=MINUTELY;INTERVAL=7") == nf::rhythm::all_day);
+    CHECK(rhythm_of("FREQ=MINUTELY;INTERVAL=5;BYMINUTE=0") == nf::rhythm::all_day);
+    CHECK(rhythm_of("FREQ=MINUTELY;INTERVAL=7;BYMINUTE=0") == nf::rhythm::fixed_times);
+}

@@ -23,7 +23,7 @@ public:
         business_calendar changed = *this;
         changed.inside_.weekend = static_cast<std::uint8_t>((std::uint64_t{0} | ... | bit_of(days)));
         if (changed.inside_.weekend == detail::one_week) {
-            detail::raise(detail::endless_weekend);
+            detail::raise(detail::weekend_too_long);
         }
         return changed;
     }

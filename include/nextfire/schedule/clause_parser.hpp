@@ -218,7 +218,7 @@ private:
             days |= field_parser{take_list_item(in_, has_more), weekday_field, {}, mistakes_}.list();
         }
         if (days == one_week) {
-            mistakes_.fail(in_.since(start), endless_weekend);
+            mistakes_.fail(in_.since(start), weekend_too_long);
         }
         out.weekend = static_cast<std::uint8_t>(days);
     }

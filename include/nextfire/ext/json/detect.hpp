@@ -29,7 +29,7 @@ inline trigger_format format_with_cron(const field& object) {
     if (object.has("max_concurrent_executions")) {
         return trigger_format::factorythread;
     }
-    const bool is_factorythread = !has_any(object, {"timezone", "max_concurrent_runs"}) &&
+    const bool is_factorythread = object["timezone"].blank() && !object.has("max_concurrent_runs") &&
                                   has_any(object, {"name", "day", "time", "start_date", "end_date"});
     return is_factorythread ? trigger_format::factorythread : trigger_format::lenserfight;
 }
@@ -61,7 +61,7 @@ inline std::optional<trigger_format> recognise(const field& object) {
     if (object.has("timeframe")) {
         return trigger_format::flowdrop;
     }
-    if (object.has("cron")) {
+    if (object.has("cron") && (!object["cron"].blank() || !object.has("frequency"))) {
         return format_with_cron(object);
     }
     if (has_any(object, opencompany_keys)) {
@@ -79,7 +79,7 @@ inline std::optional<trigger_format> recognise(const field& object) {
 /// Refuses a `cron` that is LenserFight's only for want of other keys, if FactoryThread would put it in another zone.
 inline void refuse_cron_in_doubtful_zone(const field& object, const trigger_scope& outer) {
     const bool is_guess = object.has("cron") && !has_any(object, {"nodeType", "max_concurrent_runs"});
-    if (is_guess && outer.inside(object).has_rival_default_zones()) {
+    if (is_guess && outer.inside(object).default_zone_matters()) {
         const std::string_view name = outer.options().zone.name();
         object.fail(R"(this 'cron' could be in UTC, as LenserFight has it, or in {}; add "timezone": "{}" or "UTC")",
                     {name, name});

@@ -53,8 +53,11 @@ inline schedule read_preset(const field& config, preset chosen) {
 inline schedule read_rule(const field& config, const trigger_scope& scope) {
     const bool has_preset =
         !config["preset"].blank() && !config["preset"].find_choice({"custom", "custom cron expression"});
-    if (has_preset != config["cron"].blank()) {
+    if (has_preset && !config["cron"].blank()) {
         config.fail("write either 'preset' or 'cron', and not both");
+    }
+    if (!has_preset && config["cron"].blank()) {
+        config.fail("it says nothing of when to fire; write either 'preset' or 'cron'");
     }
     if (!has_preset) {
         check_unread_keys(config, {"a trigger with 'cron'", {"cron", "preset"}}, scope);

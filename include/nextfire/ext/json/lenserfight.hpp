@@ -44,7 +44,13 @@ inline saved_trigger read(const field& node, const trigger_scope& outer) {
         node["nodeType"].refuse("schedule_trigger");
     }
     const trigger_scope scope = outer.inside(node);
-    const bool is_bare = node.has("cron") || (!node.has("nodeType") && !node.has("config"));
+    for (const char* key : {"cron", "max_concurrent_runs"}) {
+        if (!node[key].blank() && node["config"].value().is_object() && !node["config"].value().empty()) {
+            node[key].fail(
+                "this key stands beside 'config', and only one of them would be read; move it into 'config'");
+        }
+    }
+    const bool is_bare = !node["cron"].blank() || (!node.has("nodeType") && !node.has("config"));
     return is_bare ? read_config(node, scope) : read_config(node["config"], scope.inside(node["config"]));
 }
 

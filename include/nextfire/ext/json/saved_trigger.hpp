@@ -72,7 +72,7 @@ public:
         if (joined_.triggers.empty() || part.options.grace > joined_.options.grace) {
             joined_.options.grace = part.options.grace;
         }
-        if (joined_.triggers.empty() || prevails(part.options, joined_.options)) {
+        if (joined_.triggers.empty() || has_stricter_limit(part.options, joined_.options)) {
             joined_.options.max_concurrent = part.options.max_concurrent;
             joined_.options.when_busy = part.options.when_busy;
         }
@@ -101,7 +101,7 @@ public:
 
 private:
     /// The lowest limit holds. At equal limits waiting does, since it loses no work.
-    static bool prevails(const job_options& part, const job_options& others) {
+    static bool has_stricter_limit(const job_options& part, const job_options& others) {
         return part.max_concurrent == others.max_concurrent ? part.when_busy == when_busy::wait
                                                             : part.max_concurrent < others.max_concurrent;
     }

@@ -62,7 +62,7 @@ public:
     [[nodiscard]] zone likely_zone() const { return zone_.value_or(options_->zone); }
 
     /// Whether it matters that a format defaults to UTC: no zone is named, and the scheduler's is another.
-    [[nodiscard]] bool has_rival_default_zones() const {
+    [[nodiscard]] bool default_zone_matters() const {
         const zone_span span = options_->zone.span_at(options_->activation);
         const bool is_utc =
             span.offset.count() == 0 && span.end > std::chrono::sys_days{std::chrono::year::max() / 1 / 1};
@@ -76,7 +76,7 @@ public:
 
     /// Warns that the trigger `config`, of a format that defaults to UTC, is not in the scheduler's zone.
     void warn_of_utc(const field& config) const {
-        if (has_rival_default_zones()) {
+        if (default_zone_matters()) {
             warn(config, R"(with no 'timezone' this format fires in UTC, not in {}; add "timezone": "{}" or "UTC")",
                  {options_->zone.name(), options_->zone.name()});
         }

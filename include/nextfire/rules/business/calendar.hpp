@@ -14,7 +14,7 @@ namespace nextfire::detail {
 
 inline constexpr std::uint8_t usual_weekend = bit(6) | bit(0);
 
-inline constexpr const char* endless_weekend = "a weekend of all seven days leaves no business day; name at most six";
+inline constexpr const char* weekend_too_long = "a weekend of all seven days leaves no business day; name at most six";
 
 /// Holidays that are given by their dates.
 class holiday_list {

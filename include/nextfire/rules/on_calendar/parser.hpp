@@ -122,6 +122,9 @@ private:
             unexpected(in_.word());
         }
         zone_name_ = in_.word();
+        if (is_unix_time_ && !zone_name_.empty() && !equal_ignoring_case(zone_name_, "UTC")) {
+            mistakes_.fail(zone_name_, "seconds since 1970 have no zone; remove {}", {quote{zone_name_}});
+        }
         if (const std::string_view extra = in_.word(); !extra.empty()) {
             unexpected(is_letter(extra.front()) ? extra : zone_name_);
         }

@@ -24,7 +24,7 @@ constexpr day_span days_of_year(int year) {
 }
 
 /// The last day up to `day` that is a `weekday`.
-constexpr std::int64_t weekday_by(std::int64_t day, int weekday) {
+constexpr std::int64_t weekday_on_or_before(std::int64_t day, int weekday) {
     return day - weekday_of(day - weekday);
 }
 
@@ -74,7 +74,8 @@ private:
         for (const auto [weekday, place] : parts_.nth_weekdays) {
             const day_span among = parts_.counts_weekdays_in_year() ? days_of_year(month_.year())
                                                                     : day_span{month_.first_day(), month_.last_day()};
-            days |= bit_of(weekday_by(place > 0 ? among.first - 1 : among.last + 7, weekday) + std::int64_t{7} * place);
+            days |= bit_of(weekday_on_or_before(place > 0 ? among.first - 1 : among.last + 7, weekday) +
+                           std::int64_t{7} * place);
         }
         return days;
     }
@@ -94,8 +95,8 @@ private:
             return std::binary_search(parts_.weeks.begin(), parts_.weeks.end(), place);
         };
         std::uint64_t days = 0;
-        for (std::int64_t first = weekday_by(month_.first_day(), parts_.week_start); first <= month_.last_day();
-             first += 7) {
+        for (std::int64_t first = weekday_on_or_before(month_.first_day(), parts_.week_start);
+             first <= month_.last_day(); first += 7) {
             const std::int64_t fourth = first + 3;
             const day_span year = days_of_year(date_of(fourth).year);
             if (is_listed((fourth - year.first) / 7 + 1) || is_listed(-((year.last - fourth) / 7 + 1))) {

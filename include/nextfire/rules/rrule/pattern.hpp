@@ -87,7 +87,9 @@ public:
     }
 
     [[nodiscard]] nextfire::rhythm rhythm() const {
-        const bool is_hourly = parts.interval * length_of(parts.unit) <= 3600 ||
+        // A step that does not divide the hour meets the minutes or seconds that are named only in some hours.
+        const std::int64_t step = parts.interval * length_of(parts.unit);
+        const bool is_hourly = (step <= 3600 && (3600 % step == 0 || !parts.limits_times())) ||
                                (parts.unit >= rrule_unit::day && parts.positions.empty());
         return is_hourly && fields_.hours == all_hours ? nextfire::rhythm::all_day : nextfire::rhythm::fixed_times;
     }

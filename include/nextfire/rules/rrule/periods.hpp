@@ -50,7 +50,7 @@ public:
             return;
         }
         const std::int64_t day = floor_div(start, seconds_per_day);
-        origin_ = unit_ == rrule_unit::week ? weekday_by(day, week_start_) * seconds_per_day
+        origin_ = unit_ == rrule_unit::week ? weekday_on_or_before(day, week_start_) * seconds_per_day
                                             : start - floor_mod(start, length_of(unit_));
         stride_ = parts.interval * length_of(unit_);
     }
@@ -71,7 +71,7 @@ private:
     /// Of the month or the year that holds `wall`, counted from the year 0.
     [[nodiscard]] std::int64_t index_of(std::int64_t wall) const {
         const std::int64_t day = floor_div(wall, seconds_per_day);
-        const civil_date date = date_of(has_week_years_ ? weekday_by(day, week_start_) + 3 : day);
+        const civil_date date = date_of(has_week_years_ ? weekday_on_or_before(day, week_start_) + 3 : day);
         return unit_ == rrule_unit::year ? date.year : std::int64_t{date.year} * 12 + date.month - 1;
     }
 
@@ -83,7 +83,7 @@ private:
         }
         const auto year = static_cast<int>(nearer<direction::forward>(index, past_every_match));
         const std::int64_t new_year = day_number(civil_date{year, 1, 1});
-        return has_week_years_ ? weekday_by(new_year + 3, week_start_) : new_year;
+        return has_week_years_ ? weekday_on_or_before(new_year + 3, week_start_) : new_year;
     }
 
     std::int64_t origin_ = 0;  ///< These two are in months or years for those units, else in seconds.

@@ -74,7 +74,7 @@ inline bool resolve_count(rrule_pattern& rule, std::int64_t& steps_left) {
 
 /// Whether the dates of `rule` have no match whatever its `INTERVAL`, or its times none whatever its dates. Each half
 /// repeats far sooner than the whole.
-inline bool has_barren_half(const rrule_pattern& rule, std::int64_t& leaps_left) {
+inline bool dates_or_times_never_match(const rrule_pattern& rule, std::int64_t& leaps_left) {
     rrule_pattern dates = rule;
     dates.parts.interval = 1;
     rrule_pattern times = rule;
@@ -106,7 +106,7 @@ inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
     const std::int64_t stretch =
         (few_leaps * nearer<direction::forward>(days_open, repeat) / leaps + 1) * seconds_per_day;
     std::int64_t leaps_left = steps_left / weight;
-    if (has_barren_half(pattern, leaps_left)) {
+    if (dates_or_times_never_match(pattern, leaps_left)) {
         pattern.end_at(first - 1);
         pattern.longest_search = 0;
         steps_left = leaps_left * weight;
