@@ -17,11 +17,11 @@ target_compile_features(nextfire INTERFACE cxx_std_20)
 # The flag itself, since find_package(Threads) would make every user's configure step run its probes.
 target_link_libraries(nextfire INTERFACE $<$<NOT:$<PLATFORM_ID:Windows>>:-pthread>)
 include(cmake/linked-extensions.cmake)
-include(src/nextfire-compiled.cmake)
 
 if(NEXTFIRE_BUILD_TESTS OR NEXTFIRE_BUILD_BENCHMARKS)
   include(cmake/development.cmake)
 endif()
+include(src/nextfire-compiled.cmake)
 if(NEXTFIRE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
