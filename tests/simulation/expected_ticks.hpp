@@ -42,10 +42,13 @@ public:
 
     /// The job has been resumed, or the trigger switched on.
     void release(instant now, bool is_live) {
-        if (!one_shot) {
-            aim(now);
-        } else if (is_live) {
+        if (!is_live) {
+            return;
+        }
+        if (one_shot) {
             one_shot->go_live(now, owed);
+        } else {
+            aim(now);
         }
     }
 
