@@ -51,7 +51,7 @@ TEST_CASE("FactoryThread: a bad value is named") {
     const auto [text, expected] = GENERATE(table<std::string, std::string>({
         {R"({"preset": "dayly"})",                               "preset: 'dayly' is not allowed; write every_15_minutes, every_30_minutes, every_hour, every_6_hours, daily, weekly or monthly (did you mean 'daily'?)"},
         {R"({"preset": "daily", "cron": "0 9 * * *"})",          "write either 'preset' or 'cron', and not both"},
-        {R"({"preset": null})",                                  "write either 'preset' or 'cron', and not both"},
+        {R"({"preset": null})",                                  "it says nothing of when to fire"},
         {R"({"preset": "daily", "time": "25:00"})",              "time: '25:00' is not allowed"},
         {R"({"preset": "daily", "time": "13:00 AM"})",           "time: '13:00 AM' is not allowed"},
         {R"({"preset": "daily", "time": "0:30 PM"})",            "time: '0:30 PM' is not allowed"},

@@ -160,6 +160,9 @@ inline trigger_state restore_trigger(const stored_trigger& stored, schedule when
     trigger.last_offset = cursor.last_offset;
     trigger.offset_noted = cursor.last.has_value();
     aim(trigger, cursor.settled, {.now = (std::max)(cursor.settled, trigger.last), .zone = fallback});
+    if (!cursor.carried.empty()) {
+        trigger.due = trigger.next_after(cursor.settled, fallback);  // They are owed, though `last` may be later.
+    }
     trigger.backdated = cursor.backdated;
     return trigger;
 }

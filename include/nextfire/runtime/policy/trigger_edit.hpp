@@ -74,6 +74,7 @@ inline void miss_unseen_around(trigger_state& trigger, const std::vector<instant
     }
     if (first <= job.at.now) {
         missed.push_back(stretch_of(trigger, first, latest_due(trigger, job.at.now, fallback), fallback));
+        trigger.pass(missed.back().last, trigger.due);
     }
 }
 
