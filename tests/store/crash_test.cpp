@@ -20,8 +20,8 @@ public:
         : log{database.folder() / "journal"}, address_{database.address()}, lease_{lease} {}
 
     /// Stores jobs for the members to run.
-    void add(std::vector<nf::job_definition> definitions) const {
-        with_scheduler([&](nf::basic_scheduler& jobs) { return jobs.add_all(std::move(definitions)).value(); });
+    void add(const std::vector<nf::job_definition>& definitions) const {
+        with_scheduler([&](nf::basic_scheduler& jobs) { return jobs.add_all(definitions).value(); });
     }
 
     [[nodiscard]] nf::counts counts(const std::string& name) const {
