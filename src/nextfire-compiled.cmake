@@ -1,5 +1,5 @@
-# Defines nextfire::compiled: a static library that is built from the source file beside this one, with the project's own
-# compiler and flags, and only if something links it. It holds each store whose extension the project has asked for.
+# Defines nextfire::compiled: a static library that is built from the source file beside this one, with the project's
+# own compiler and flags, and only if something links it. It holds each store whose extension the project asks for.
 
 if(TARGET nextfire::compiled OR NOT CMAKE_CXX_COMPILER_LOADED)
   return()
