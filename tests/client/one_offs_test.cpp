@@ -111,6 +111,7 @@ TEST_CASE("threads that enqueue the same keys, in any order, all get the same id
     // Half go one by one through the same client, and half in one batch through their own.
     const auto enqueue_keys = [&](std::size_t thread) -> nf::result<run_ids> {
         std::vector<nf::one_off> batch;
+        batch.reserve(key_count);
         for (std::size_t index = 0; index < key_count; ++index) {
             batch.push_back({{"quick"}, {.key = std::to_string((index + 5 * thread) % key_count)}});
         }

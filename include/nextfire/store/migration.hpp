@@ -207,7 +207,10 @@ private:
 
     void move_job(const sql_table::row& row, const std::vector<run_record>& records, change_set& changes) {
         const std::int64_t id = store_->new_id();
-        run_row ended{.job = id, .job_name = std::string{row[1].text}, .handler = std::string{row[2].text}};
+        run_row ended;
+        ended.job = id;
+        ended.job_name = row[1].text;
+        ended.handler = row[2].text;
         std::int64_t sequence = 0;
         for (const run_record& record : records) {
             ended.tick = {.kind = record.manual ? tick_kind::manual : tick_kind::scheduled, .id = {store_->new_id()}};
