@@ -7,7 +7,9 @@ target_link_options(headers_berlin PRIVATE LINKER:--no-as-needed)
 set(generator "${PROJECT_SOURCE_DIR}/scripts/embed-tzdata")
 set(fresh_table "${CMAKE_CURRENT_BINARY_DIR}/nextfire/zones/tzdata_table.hpp")
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nextfire/zones")
-add_custom_command(OUTPUT "${fresh_table}" DEPENDS "${generator}" /usr/share/zoneinfo/tzdata.zi
+# It depends on a copy, which changes with the content: an upgraded package's files may be older than the table.
+configure_file(/usr/share/zoneinfo/tzdata.zi tzdata.zi COPYONLY)
+add_custom_command(OUTPUT "${fresh_table}" DEPENDS "${generator}" "${CMAKE_CURRENT_BINARY_DIR}/tzdata.zi"
   COMMAND Python3::Interpreter "${generator}" > "${fresh_table}")
 add_executable(headers_print_zones print_zones.cpp)
 target_include_directories(headers_print_zones PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
