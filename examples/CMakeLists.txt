@@ -5,5 +5,3 @@ endforeach()
 
 target_link_libraries(example_asio_server PRIVATE nextfire::asio)
 target_link_libraries(example_workflow_service PRIVATE nextfire::postgres nextfire::sqlite)
-
-nextfire_add_subdirectories()

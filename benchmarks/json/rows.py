@@ -23,7 +23,7 @@ def rows(bench):
         yield Row(f"output, {product}", ours[f"output {product}"].ns)
     yield Row("read_trigger, a 15 MiB n8n export", ours["read export"].ns, ours["parse export"].ns, "json::parse alone")
 
-    nextfire = bench.build / "examples/cli/nextfire"
+    nextfire = bench.build / "tools/nextfire/nextfire"
     preview = [nextfire, "next", "--zone", "Europe/Berlin", "0 9 * * mon-fri"]
     yield Row("nextfire next, start to exit", wall_ns(preview, 50))
     python = [nextfire, "tool", "python_executor"]

@@ -13,7 +13,7 @@ import unittest
 from pathlib import Path
 
 NEXTFIRE = os.environ["NEXTFIRE"]
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples/cli/example.json"
+EXAMPLE = Path(__file__).resolve().parents[2] / "tools/nextfire/example.json"
 PATIENCE = 60  # Seconds. Only a test that is failing waits this long.
 
 
