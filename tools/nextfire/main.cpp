@@ -1,6 +1,8 @@
 #include <csignal>
 #include <exception>
+#include <functional>
 #include <iostream>
+#include <map>
 #include <stdexcept>
 #include <vector>
 
@@ -72,8 +74,7 @@ public:
         define_explain();
         define_run();
         define_history();
-        add_text(*app_.add_subcommand("tool", "List the tools for AI agents, or call one with JSON on standard input"),
-                 "name", tool_, "cron_scheduler, timer or python_executor");
+        define_tool();
     }
 
     int execute(int count, char** words) {
@@ -93,12 +94,21 @@ public:
             }
             nf::detail::raise("{}; see --help", {printable(mistake.what())});
         }
-        return dispatch();
+        return actions_.at(app_.get_subcommands().front())();
     }
 
 private:
+    /// Adds a subcommand, which calls `action` with `arguments` once they have been read.
+    template <class Arguments>
+    CLI::App& add_command(const char* name, const char* help, int (*action)(const Arguments&),
+                          const Arguments& arguments) {
+        CLI::App* command = app_.add_subcommand(name, help);
+        actions_[command] = [action, &arguments] { return action(arguments); };
+        return *command;
+    }
+
     void define_next() {
-        CLI::App& command = *app_.add_subcommand("next", "Print a schedule's next fires");
+        CLI::App& command = add_command("next", "Print a schedule's next fires", next_command, next_);
         add_source(command, next_.source);
         add_number(command, "--count", next_.count, 0, "How many fires");
         command.add_flag("--previous", next_.previous, "Look backwards");
@@ -106,15 +116,16 @@ private:
     }
 
     void define_explain() {
-        CLI::App& command = *app_.add_subcommand("explain", "Describe a schedule in English, with a calendar");
+        CLI::App& command =
+            add_command("explain", "Describe a schedule in English, with a calendar", explain_command, explain_);
         add_source(command, explain_.source);
         add_text(command, "--month", explain_.month, "The month to show (default that of the next fire)")
             ->type_name("YYYY-MM");
     }
 
     void define_run() {
-        CLI::App& command =
-            *app_.add_subcommand("run", "Deploy workflows. SIGHUP reads the file again; SIGTERM drains");
+        CLI::App& command = add_command("run", "Deploy workflows. SIGHUP reads the file again; SIGTERM drains",
+                                        run_workflows_command, run_);
         command.add_option("file", run_.file, "The workflow file")->required()->type_name("FILE.json");
         add_variables(command, run_.variables);
         add_number(command, "--drain", run_.drain_seconds, 0, "How many seconds runs get to finish on the way out");
@@ -127,31 +138,25 @@ private:
     }
 
     void define_history() {
-        CLI::App& command = *app_.add_subcommand("history", "Print the runs that a store has kept");
+        CLI::App& command = add_command("history", "Print the runs that a store has kept", history_command, history_);
         add_text(command, "name", history_.name, "Only this workflow");
         add_store(command, history_.store)->required();
         add_number(command, "--count", history_.count, 1, "How many of the latest runs");
         command.add_flag("--json", history_.as_json, "Print a JSON list");
     }
 
+    void define_tool() {
+        CLI::App& command = add_command("tool", "List the tools for AI agents, or call one with JSON on standard input",
+                                        tool_command, tool_);
+        add_text(command, "name", tool_, "cron_scheduler, timer or python_executor");
+    }
+
     static CLI::Option* add_store(CLI::App& command, std::optional<std::string>& target) {
         return add_text(command, "--store", target, "A SQLite file, or a postgresql:// URL")->type_name("STORE");
     }
 
-    [[nodiscard]] int dispatch() const {
-        if (app_.got_subcommand("next")) {
-            return next_command(next_);
-        }
-        if (app_.got_subcommand("explain")) {
-            return explain_command(explain_);
-        }
-        if (app_.got_subcommand("run")) {
-            return run_workflows_command(run_);
-        }
-        return app_.got_subcommand("history") ? history_command(history_) : tool_command(tool_);
-    }
-
     CLI::App app_{"Works out when schedules fire, and runs workflows on them.", "nextfire"};
+    std::map<const CLI::App*, std::function<int()>> actions_;
     next_arguments next_;
     explain_arguments explain_;
     run_arguments run_;
