@@ -3,29 +3,6 @@
 namespace cli {
 namespace {
 
-std::string read_argument(const field& value) {
-    std::string text = value.text();
-    if (text.find('\0') != std::string::npos) {
-        value.refuse("text with no NUL character");
-    }
-    return text;
-}
-
-std::vector<std::string> read_arguments(const field& command, bool shell) {
-    if (shell) {
-        if (command.word().empty()) {
-            command.refuse(R"(one line for the shell, or leave out "shell")");
-        }
-        return {"/bin/sh", "-c", read_argument(command)};
-    }
-    if (!command.value().is_array() || command.value().empty()) {
-        command.refuse(R"(a list such as ["ls", "-l"], or add "shell": true)");
-    }
-    std::vector<std::string> arguments;
-    command.for_each([&](const field& argument) { arguments.push_back(read_argument(argument)); });
-    return arguments;
-}
-
 json output_of(const std::string& printed, const process_observer& observer) {
     nf::result<json> parsed = nf::parse_json(printed, nf::json_comments::refuse);
     if (!parsed && nf::detail::trim(printed).starts_with('{')) {
@@ -38,15 +15,6 @@ json output_of(const std::string& printed, const process_observer& observer) {
 }
 
 }  // namespace
-
-command_step read_command_step(const field& config, const std::string& directory) {
-    command_step step{.arguments = read_arguments(config["command"], config["shell"].boolean(false)),
-                      .directory = directory};
-    if (!config["timeout"].missing()) {
-        step.timeout = std::chrono::seconds{config["timeout"].integer(1, 31'536'000)};
-    }
-    return step;
-}
 
 nf::result<json> run_command(const command_step& step, const json& input, const process_observer& observer) {
     const process_request request{.arguments = step.arguments,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,11 +15,13 @@ namespace cli {
 struct command_step {
     std::vector<std::string> arguments{};
     std::optional<std::chrono::seconds> timeout{};
-    std::string directory{};  ///< That of the workflow file, so that relative paths mean the same from anywhere.
+    /// An absolute path: its `cwd`, or else the workflow file's folder, so that it means the same from anywhere.
+    std::string directory{};
+    /// Laid over nextfire's own environment. A `PATH` here is also where the program is looked for.
+    std::map<std::string, std::string> environment{};
+    /// Its standard input, in place of the last step's JSON. A crontab's commands all have one, mostly empty.
+    std::optional<std::string> input{};
 };
-
-/// Reads `command`, `shell` and `timeout`.
-command_step read_command_step(const field& config, const std::string& directory);
 
 /// Runs the program. A JSON object that it prints is the output; a JSON list becomes `{"items": [...]}`, and
 /// anything else `{"stdout": "..."}`.

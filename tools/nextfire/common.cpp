@@ -1,5 +1,6 @@
 #include "common.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -8,8 +9,16 @@
 
 namespace cli {
 
+void fail(const char* pattern, nf::pieces values) {
+    throw nf::exception{nf::error{compose(pattern, values)}};
+}
+
+std::string file_name(std::string_view path) {
+    return path == "-" ? "standard input" : printable(path);
+}
+
 std::string in_command_terms(std::string_view message) {
-    return nf::detail::with_advice(
+    return nf::with_advice(
         message,
         {{"parse_options", "pass --key TEXT, or write a number"},
          {"pass one, such as", "pass --key TEXT"},
@@ -18,7 +27,7 @@ std::string in_command_terms(std::string_view message) {
          {"<nextfire/zones/", "install tzdata, or set TZDIR"}});
 }
 
-std::string read_json_text(const std::string& path) {
+std::string read_text_file(const std::string& path) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened{
         path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose};
     std::FILE* const file = path == "-" ? stdin : opened.get();
@@ -29,13 +38,9 @@ std::string read_json_text(const std::string& path) {
     }
     if (file == nullptr || std::ferror(file) != 0) {
         const std::string cause = std::generic_category().message(errno);
-        nf::detail::raise("cannot read {}: {}", {printable(path), cause});
+        fail("cannot read {}: {}", {printable(path), cause});
     }
     return text;
-}
-
-json read_json_file(const std::string& path) {
-    return about(path, nf::parse_json(read_json_text(path)));
 }
 
 std::string dump(const json& value) {
@@ -43,17 +48,40 @@ std::string dump(const json& value) {
     return printable(text) == text ? text : value.dump(-1, ' ', true, json::error_handler_t::replace);
 }
 
+json json_string(std::string_view text) {
+    return json::parse(dump(text));
+}
+
+json tool_failure(const nf::error& cause) {
+    return {{"ok", false}, {"error", json_string(cause.message())}};
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view spaces = " \t\n\v\f\r";
+    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+    return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::string padded(std::int64_t number, std::size_t width) {
+    const std::string digits = std::to_string(number);
+    return std::string(width - std::min(width, digits.size()), '0') + digits;
+}
+
+std::string precise_text(nf::instant time) {
+    const auto second = std::chrono::floor<std::chrono::seconds>(time);
+    std::string text = nf::to_iso(second);
+    return text.insert(text.size() - 1, "." + padded((time - second).count(), 3));
+}
+
 std::string local_text(nf::instant time, const nf::zone& where) {
-    const std::int64_t wall = nf::detail::wall_ms(time, where);
-    const int weekday = nf::detail::weekday_of(nf::detail::floor_div(wall, nf::detail::ms_per_day));
-    const std::string iso = nf::detail::javascript_time(wall);
+    constexpr std::array weekdays{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+    const std::chrono::weekday day{std::chrono::floor<std::chrono::days>(where.wall_time_at(time))};
+    const std::string iso = nf::to_iso(time, where);
     const std::size_t split = iso.find('T');
-    return compose("{} {} {}", {nf::detail::weekday_names[static_cast<std::size_t>(weekday)].substr(0, 3),
-                                iso.substr(0, split), iso.substr(split + 1, 8)});
+    return compose("{} {} {}", {weekdays.at(day.c_encoding()), iso.substr(0, split), iso.substr(split + 1, 8)});
 }
 
 std::string span_text(std::chrono::milliseconds span) {
-    using nf::detail::padded;
     const std::int64_t seconds = span.count() / 1000;
     if (seconds < 1) {
         return compose("{} ms", {span.count()});
@@ -62,10 +90,10 @@ std::string span_text(std::chrono::milliseconds span) {
         return compose("{}.{} s", {seconds, span.count() / 100 % 10});
     }
     if (seconds < 3600) {
-        return compose("{}m {}s", {seconds / 60, padded{seconds % 60}});
+        return compose("{}m {}s", {seconds / 60, padded(seconds % 60)});
     }
     if (seconds < 86'400) {
-        return compose("{}h {}m", {seconds / 3600, padded{seconds / 60 % 60}});
+        return compose("{}h {}m", {seconds / 3600, padded(seconds / 60 % 60)});
     }
     return compose("{}d {}h", {seconds / 86'400, seconds / 3600 % 24});
 }

@@ -30,7 +30,7 @@ deployment::deployment(workflow_context file, run_context runs, nf::store store)
     : file_{std::move(file)}, runs_{std::move(runs)}, store_{std::move(store)} {}
 
 std::vector<workflow> deployment::read() {
-    const json document = read_json_file(file_.path);
+    const std::string document = read_text_file(file_.path);
     read_workflows(document, file_);  // A trial, so that a file with a mistake activates nothing.
 
     const nf::instant now = runs_.jobs.now();

@@ -1,3 +1,5 @@
+#include <array>
+#include <chrono>
 #include <iostream>
 
 #include "preview.hpp"
@@ -14,33 +16,42 @@ std::optional<fire> first_fire(const preview& schedule, nf::instant after) {
     return first;
 }
 
-std::int64_t local_day(nf::instant time, const nf::zone& where) {
-    return std::chrono::floor<std::chrono::days>(where.wall_time_at(time)).time_since_epoch().count();
+std::chrono::local_days local_day(nf::instant time, const nf::zone& where) {
+    return std::chrono::floor<std::chrono::days>(where.wall_time_at(time));
 }
 
-bool fires_on(const preview& schedule, std::int64_t day) {
-    const nf::instant midnight = nf::detail::lookup_ms(schedule.zone(), day * nf::detail::ms_per_day).first;
+std::chrono::year_month month_of(nf::instant time, const nf::zone& where) {
+    const std::chrono::year_month_day date{local_day(time, where)};
+    return date.year() / date.month();
+}
+
+bool fires_on(const preview& schedule, std::chrono::local_days day) {
+    const nf::instant midnight = schedule.zone().lookup(day).first;
     const std::optional<fire> first = first_fire(schedule, midnight - std::chrono::milliseconds{1});
     return first && local_day(first->at, schedule.zone()) == day;
 }
 
-nf::detail::civil_date read_month(const std::string& text) {
+std::chrono::year_month read_month(const std::string& text) {
     const nf::result<nf::instant> first = nf::parse_instant(text + "-01");
     if (!first) {
-        nf::detail::raise("--month: {} is not a month; write it as 2027-03", {quote{text}});
+        fail("--month: {} is not a month; write it as 2027-03", {quote{text}});
     }
-    return nf::detail::date_of(local_day(*first, nf::zone::utc()));
+    return month_of(*first, nf::zone::utc());
 }
 
-void print_calendar(const preview& schedule, int year, int month) {
-    std::cout << nf::detail::month_names[static_cast<std::size_t>(month - 1)] << ' ' << year << ", "
-              << schedule.zone().name() << ". It fires on the days in [ ].\n Mo  Tu  We  Th  Fr  Sa  Su\n";
-    const std::int64_t first_day = nf::detail::day_number(nf::detail::civil_date{year, month, 1});
-    const int length = nf::detail::month_length(year, month);
-    std::string week(static_cast<std::size_t>((nf::detail::weekday_of(first_day) + 6) % 7) * 4, ' ');
-    for (int day = 1; day <= length; ++day) {
-        week += compose(fires_on(schedule, first_day + day - 1) ? "[{}{}]" : " {}{} ", {day < 10 ? " " : "", day});
-        if (day == length || nf::detail::weekday_of(first_day + day - 1) == 0) {
+void print_calendar(const preview& schedule, std::chrono::year_month month) {
+    using namespace std::chrono;
+    constexpr std::array names{"January", "February", "March",     "April",   "May",      "June",
+                               "July",    "August",   "September", "October", "November", "December"};
+    std::cout << names.at(unsigned{month.month()} - 1) << ' ' << int{month.year()} << ", " << schedule.zone().name()
+              << ". It fires on the days in [ ].\n Mo  Tu  We  Th  Fr  Sa  Su\n";
+    const local_days first_day{month / 1};
+    const local_days last_day{month / last};
+    std::string week(static_cast<std::size_t>((weekday{first_day} - Monday).count()) * 4, ' ');
+    for (local_days date = first_day; date <= last_day; date += days{1}) {
+        const unsigned number{year_month_day{date}.day()};
+        week += compose(fires_on(schedule, date) ? "[{}{}]" : " {}{} ", {number < 10 ? " " : "", number});
+        if (date == last_day || weekday{date} == Sunday) {
             std::cout << week.substr(0, week.find_last_not_of(' ') + 1) << '\n';
             week.clear();
         }
@@ -52,15 +63,14 @@ void print_calendar(const preview& schedule, int year, int month) {
 int explain_command(const explain_arguments& arguments) {
     const preview schedule{arguments.source};
     const std::optional<fire> next = first_fire(schedule, schedule.from());
-    const nf::detail::civil_date shown =
-        arguments.month ? read_month(*arguments.month)
-                        : nf::detail::date_of(local_day(next ? next->at : schedule.from(), schedule.zone()));
+    const std::chrono::year_month shown =
+        arguments.month ? read_month(*arguments.month) : month_of(next ? next->at : schedule.from(), schedule.zone());
     for (const nf::trigger& each : schedule.triggers()) {
         std::cout << (each.name.empty() ? "" : printable(each.name) + ": ") << each.when.describe()
                   << (each.enabled ? "\n" : " (switched off)\n");
     }
     std::cout << "Next: " << (next ? local_text(next->at, schedule.zone()) : "never") << "\n\n";
-    print_calendar(schedule, shown.year, shown.month);
+    print_calendar(schedule, shown);
     return 0;
 }
 

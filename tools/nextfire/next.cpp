@@ -6,9 +6,17 @@
 namespace cli {
 namespace {
 
+/// "-05:00", with seconds if it has any.
+std::string offset_text(const fire& found) {
+    const std::chrono::hh_mm_ss offset{found.zone.offset_at(found.at)};
+    return compose(offset.seconds().count() == 0 ? "{}{}:{}" : "{}{}:{}:{}",
+                   {offset.is_negative() ? "-" : "+", padded(offset.hours().count()), padded(offset.minutes().count()),
+                    padded(offset.seconds().count())});
+}
+
 std::string fire_line(const fire& found, bool with_names) {
-    std::string line = compose("{}  {} ", {nf::to_iso(found.at), local_text(found.at, found.zone)});
-    nf::detail::append_offset(line, found.zone.offset_at(found.at).count());
+    std::string line =
+        compose("{}  {} {}", {nf::to_iso(found.at), local_text(found.at, found.zone), offset_text(found)});
     if (found.effect != nf::dst_effect::none) {
         line += found.effect == nf::dst_effect::moved ? "  (moved by DST)" : "  (repeated by DST)";
     }

@@ -22,7 +22,7 @@ preview::preview(const schedule_source& source)
       activation_{source.activation ? about("--activation", nf::parse_instant(*source.activation, default_zone_))
                                     : from_} {
     if (source.text.has_value() == source.config.has_value()) {
-        nf::detail::raise(R"(give either a schedule, such as "0 9 * * mon-fri", or --config FILE.json)");
+        fail(R"(give either a schedule, such as "0 9 * * mon-fri", or --config FILE.json)");
     }
     const nf::dialect dialect = about("--dialect", nf::parse_dialect(source.dialect));
     if (source.text) {
@@ -37,7 +37,8 @@ preview::preview(const schedule_source& source)
 }
 
 void preview::read_config(const schedule_source& source) {
-    const json document = read_json_file(*source.config);
+    const std::string text = read_text_file(*source.config);
+    const json document = about(*source.config, nf::parse_json(text));
     std::optional<nf::trigger_format> format;
     if (source.format) {
         format = choose<nf::trigger_format>("--format", *source.format,
@@ -46,7 +47,7 @@ void preview::read_config(const schedule_source& source) {
     if (holds_workflows(document)) {
         const workflow_context context{*source.config, source.variables, default_zone_,
                                        [this](const std::string& /*identity*/) { return activation_; }, format};
-        for (const workflow& flow : read_workflows(document, context)) {
+        for (const workflow& flow : read_workflows(text, context)) {
             print_warnings(flow.saved);
             for (const nf::trigger& each : flow.saved.triggers) {
                 triggers_.push_back(each);

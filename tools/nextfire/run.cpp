@@ -45,7 +45,7 @@ workflow find_workflow(const std::vector<workflow>& flows, const std::string& na
 /// Runs one workflow once, with no trigger armed, and prints its output.
 int run_by_hand(const workflow_context& file, const std::string& name, const signal_inbox& signals) {
     const auto flow =
-        std::make_shared<const workflow>(find_workflow(read_workflows(read_json_file(file.path), file), name));
+        std::make_shared<const workflow>(find_workflow(read_workflows(read_text_file(file.path), file), name));
     event_log log;
     std::optional<json> output;
     {
@@ -94,7 +94,7 @@ void serve(deployment& deployed, const signal_inbox& signals, const run_context&
 }
 
 int run_deployed(const workflow_context& file, const run_arguments& arguments, const signal_inbox& signals) {
-    read_workflows(read_json_file(file.path), file);  // Before a store is created for a file that cannot be used.
+    read_workflows(read_text_file(file.path), file);  // Before a store is created for a file that cannot be used.
     const nf::store store = arguments.store ? open_store(*arguments.store, store_use::schedule) : nf::store{};
 
     event_log log;

@@ -24,9 +24,9 @@ bool call_scheduling_tool(const std::string& name, const json& arguments) {
 }
 
 bool call(const std::string& name) {
-    const nf::result<json> arguments = nf::parse_json(read_json_text("-"));
+    const nf::result<json> arguments = nf::parse_json(read_text_file("-"));
     if (!arguments) {
-        answer(nf::detail::tool_failure(arguments.error()).content);
+        answer(tool_failure(arguments.error()));
         return false;
     }
     if (name != "python_executor") {
@@ -46,7 +46,7 @@ int tool_command(const std::optional<std::string>& name) {
         std::cout << tools.dump(2) << '\n';
         return 0;
     }
-    nf::detail::word_list names;
+    word_list names;
     for (const json& tool : tools) {
         names.emplace_back(tool["name"].get_ref<const std::string&>());
     }

@@ -5,22 +5,20 @@
 #include <set>
 #include <utility>
 
+#include "step_reader.hpp"
+
 namespace cli {
 namespace {
 
-using nf::detail::word_list;
-
-/// In the order of the alternatives of `any_step`.
-word_list step_types() {
-    return {"timer", "python", "command"};
-}
+constexpr std::chrono::days longest_span{365};
 
 word_list file_keys() {
     return {"timezone", "variables", "description"};
 }
 
 word_list workflow_keys() {
-    return {"name", "draft", "triggers", "steps", "max_concurrent", "when_busy", "catch_up", "description"};
+    return {"name",        "draft", "triggers", "steps",  "max_concurrent", "when_busy", "catch_up",
+            "description", "retry", "timeout",  "jitter", "history",        "grace",     "on_failure"};
 }
 
 word_list operator+(word_list first, const word_list& second) {
@@ -33,15 +31,36 @@ word_list lone_workflow_keys() {
     return workflow_keys() + word_list{"timezone", "variables"};
 }
 
-bool is_start(const field& item) {
-    return item.is("start") || (item.has("type") && item["type"].is("start"));
+/// A length of time that is more than none.
+std::chrono::milliseconds read_positive_span(const field& value) {
+    const std::chrono::milliseconds span = value.duration(longest_span);
+    if (span.count() == 0) {
+        value.refuse("a time above 0, or leave the key out");
+    }
+    return span;
 }
 
-bool is_trigger(const field& item) {
-    const bool names_step = item.has("type") && std::ranges::any_of(step_types(), [&](std::string_view type) {
-                                return item["type"].is(type);
-                            });
-    return !names_step && (is_start(item) || nf::detail::recognise(item));
+/// An object with the members of `retry_policy`.
+nf::retry_policy read_retry(const field& config) {
+    if (!config.value().is_object()) {
+        config.refuse(R"(an object such as {"max_attempts": 3, "delay": "10s"})");
+    }
+    config.refuse_other_keys({"max_attempts", "delay", "factor", "max_delay"});
+    nf::retry_policy retry{.max_attempts = config["max_attempts"].integer(1, 1'000'000)};
+    if (const field delay = config["delay"]; !delay.missing()) {
+        retry.delay = delay.duration(longest_span);
+    }
+    if (const field factor = config["factor"]; !factor.missing()) {
+        const bool is_number = factor.value().is_number();
+        retry.factor = is_number ? factor.value().get<double>() : factor.integer_within(1, 1000).value_or(0);
+        if (retry.factor < 1 || retry.factor > 1000) {
+            factor.refuse("a number in the range 1-1000: 1 for even pauses, or 2 to double them");
+        }
+    }
+    if (const field limit = config["max_delay"]; !limit.missing()) {
+        retry.max_delay = limit.duration(longest_span);
+    }
+    return retry;
 }
 
 /// Reads the workflows of one file.
@@ -52,7 +71,7 @@ public:
           directory_{std::filesystem::absolute(context.path).parent_path()},
           options_{.variables = context.variables,
                    .format = context.format,
-                   .zone = nf::detail::read_zone(file["timezone"]).value_or(context.zone)} {
+                   .zone = nf::read_timezone(file["timezone"], context.zone).value()} {
         const field variables = file["variables"];
         variables.require_object();
         for (const auto& variable : variables.value().items()) {
@@ -66,9 +85,10 @@ public:
         options_.key = flow.name;
         flow.saved = read_triggers(config["triggers"], flow.draft);
         flow.saved.options.name = flow.name;
-        flow.saved.options.history = 100;
         read_job_options(config, flow.saved.options);
-        config["steps"].for_each([&](const field& item) { flow.steps.push_back(read_step(item)); });
+        config["steps"].for_each([&](const field& item) { flow.steps.push_back(read_step(item, directory_)); });
+        config["on_failure"].for_each(
+            [&](const field& item) { flow.on_failure.push_back(read_step(item, directory_)); });
         flow.source = dump(config.value());
         return flow;
     }
@@ -91,20 +111,20 @@ private:
             list.refuse(R"(at least one trigger: a schedule such as "0 9 * * *", a product's trigger, or "start")");
         }
         std::size_t exports = 0;
-        list.for_each([&](const field& item) { exports += nf::detail::n8n::is_workflow(item) ? 1U : 0U; });
-        lists_exports_ = exports > 1;
+        list.for_each([&](const field& item) { exports += item.has("nodes") ? 1U : 0U; });
+        options_.allow_unscheduled = exports > 1;
 
-        nf::detail::trigger_joiner joiner;
+        std::vector<nf::saved_trigger> parts;
         list.for_each([&](const field& item) {
             if (!is_start(item)) {
                 nf::saved_trigger saved = in_file_zone(draft ? read_trigger(item, nf::now()) : read_deployed(item));
                 saved.options.enabled = saved.options.enabled && !draft;
-                joiner.add(std::move(saved));
+                parts.push_back(std::move(saved));
             }
         });
-        nf::saved_trigger joined = joiner.take();
-        if (lists_exports_ && joined.triggers.empty()) {
-            nf::detail::refuse_unscheduled(list);
+        nf::saved_trigger joined = nf::join_triggers(std::move(parts));
+        if (options_.allow_unscheduled && joined.triggers.empty()) {
+            list.fail("each workflow is archived, or has no Schedule Trigger, Cron or Interval node; add one that has");
         }
         return joined;
     }
@@ -129,16 +149,13 @@ private:
     /// The same for as long as the trigger's fires are, whatever else is edited and however it is spelt.
     [[nodiscard]] std::string identity_of(const nf::schedule& when) const {
         const nf::schedule placed = when.needs_zone() ? when.in(options_.zone) : when;
-        return std::to_string(nf::detail::stable_hash(options_.key + "\n" + placed.to_string()));
+        return std::to_string(nf::stable_hash(options_.key + "\n" + placed.to_string()));
     }
 
     nf::saved_trigger read_trigger(const field& item, nf::instant activation) {
         options_.activation = activation;
-        if (item.value().is_string()) {
-            return read_text(item);
-        }
-        return nf::detail::read_with_warnings(
-            item, options_, lists_exports_ ? nf::detail::read_listed_trigger : nf::detail::read_one_trigger);
+        return (item.value().is_string() ? nf::read_schedule(item, options_) : nf::read_trigger(item, options_))
+            .value();
     }
 
     [[nodiscard]] nf::saved_trigger in_file_zone(nf::saved_trigger saved) const {
@@ -149,49 +166,37 @@ private:
         return saved;
     }
 
-    [[nodiscard]] nf::saved_trigger read_text(const field& item) const {
-        const field text = nf::detail::with_variables(item, options_);
-        return nf::detail::single_trigger(text.accept(nf::schedule::parse(text.word(), {.key = options_.key})), {});
-    }
-
     static void read_job_options(const field& config, nf::job_options& job) {
         const field limit = config["max_concurrent"];
         job.max_concurrent = limit.is("unlimited") ? nf::unlimited : limit.integer(1, 1'000'000, job.max_concurrent);
         job.when_busy = config["when_busy"].choice<nf::when_busy>({"skip", "wait", "replace"}, job.when_busy);
         job.catch_up = config["catch_up"].choice<nf::catch_up>({"none", "latest", "all"}, job.catch_up);
-    }
-
-    [[nodiscard]] any_step read_step(const field& config) const {
-        if (is_trigger(config)) {
-            config.fail("this is a trigger, which cannot be a step; move it to 'triggers'");
+        job.history = config["history"].integer(1, 100'000, 100);
+        if (const field retry = config["retry"]; !retry.missing()) {
+            job.retry = read_retry(retry);
         }
-        const word_list common{"type", "description"};
-        config.refuse_misspelt_keys(common);
-        const std::string_view type = step_types()[config["type"].choice(step_types())];
-        if (type == "timer") {
-            config.refuse_other_keys(common + nf::detail::timer_keys());
-            return nf::detail::read_timer_step(config);
+        if (const field timeout = config["timeout"]; !timeout.missing()) {
+            job.timeout = read_positive_span(timeout);
         }
-        if (type == "python") {
-            config.refuse_other_keys(common + word_list{"code", "timeout", "memory_mib"});
-            return read_python_step(config);
+        if (const field jitter = config["jitter"]; !jitter.missing()) {
+            job.jitter = jitter.duration(longest_span);
         }
-        config.refuse_other_keys(common + word_list{"command", "shell", "timeout"});
-        return read_command_step(config, directory_);
+        if (const field grace = config["grace"]; !grace.missing()) {
+            job.grace = read_positive_span(grace);
+        }
     }
 
     const workflow_context& context_;
     std::string directory_;
     nf::read_options options_;
     std::set<std::string> names_;
-    bool lists_exports_ = false;  ///< Whether the triggers being read are several of n8n's workflows.
 };
 
 std::vector<workflow> read_file(const field& file, const workflow_context& context) {
     workflow_reader reader{file, context};
     if (!file.has("workflows")) {
         file.refuse_misspelt_keys({"workflows"});
-        if (!file.has("triggers") && nf::detail::recognise(file)) {
+        if (!file.has("triggers") && nf::is_trigger(file)) {
             file.fail(R"(this is a trigger alone; write {"name": "...", "triggers": [it], "steps": [...]})");
         }
         file.refuse_other_keys(lone_workflow_keys());
@@ -211,10 +216,6 @@ std::vector<workflow> read_file(const field& file, const workflow_context& conte
 
 }  // namespace
 
-std::string_view type_of(const any_step& link) {
-    return step_types()[link.index()];
-}
-
 bool holds_workflows(const json& document) {
     if (!document.contains("triggers")) {
         return document.contains("workflows");
@@ -225,9 +226,10 @@ bool holds_workflows(const json& document) {
     return document.contains("steps") || (document.contains("name") && std::cmp_equal(present, document.size()));
 }
 
-std::vector<workflow> read_workflows(const json& document, const workflow_context& context) {
+std::vector<workflow> read_workflows(std::string_view text, const workflow_context& context) {
+    const json document = about(context.path, nf::parse_json(text));
     const auto read = [&](const field& file) { return read_file(file, context); };
-    return about(context.path, nf::detail::read_document(document, read));
+    return about(context.path, nf::read_document(document, read));
 }
 
 }  // namespace cli

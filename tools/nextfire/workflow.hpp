@@ -22,11 +22,15 @@ std::string_view type_of(const any_step& link);
 /// Triggers, and the steps that each fire goes through.
 struct workflow {
     std::string name{};
-    bool draft = false;         ///< If so, its triggers are switched off.
-    nf::zone zone{};            ///< The file's, which its triggers have unless they name their own.
-    nf::saved_trigger saved{};  ///< With no trigger if the workflow has only Start. It has their warnings.
+    bool draft = false;  ///< If so, its triggers are switched off.
+    nf::zone zone{};     ///< The file's, which its triggers have unless they name their own.
+    /// With no trigger if the workflow has only Start. It has the warnings, and in its options `retry`, `timeout`,
+    /// `jitter`, `history` and `grace`.
+    nf::saved_trigger saved{};
+    bool at_start = false;  ///< A crontab's `@reboot`: it runs each time that nextfire starts, but not at a reload.
     std::vector<any_step> steps{};
-    std::string source{};  ///< Its JSON, to tell whether it has been edited.
+    std::vector<any_step> on_failure{};  ///< Run once a run has failed or timed out, with no attempt left.
+    std::string source{};                ///< What it was read from, to tell whether it has been edited.
 };
 
 /// What a workflow file leaves to the command line and to the deployment.
@@ -42,7 +46,7 @@ struct workflow_context {
 /// Whether `document` holds workflows, rather than only triggers.
 bool holds_workflows(const json& document);
 
-/// The workflows in `document`. Throws `nextfire::exception`, naming the place, at the first mistake.
-std::vector<workflow> read_workflows(const json& document, const workflow_context& context);
+/// The workflows in `text`, which `read_text_file` gave. Throws `nextfire::exception`, naming the place of a mistake.
+std::vector<workflow> read_workflows(std::string_view text, const workflow_context& context);
 
 }  // namespace cli

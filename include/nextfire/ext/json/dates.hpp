@@ -10,7 +10,7 @@
 namespace nextfire::detail {
 
 /// One end of the window, as it was written: a date, a wall time or an instant.
-inline std::optional<timestamp> read_bound(const field& value) {
+inline std::optional<timestamp> read_bound(const json_field& value) {
     if (value.blank()) {
         return std::nullopt;
     }
@@ -46,9 +46,9 @@ inline bool is_reversed(timestamp start, timestamp end, const zone& where) {
 }
 
 /// Refuses the `end_date` of any of `objects` that comes before `start`, the value of `start_date`.
-inline void refuse_ends_before(const field& start_date, timestamp start, const std::vector<field>& objects,
+inline void refuse_ends_before(const json_field& start_date, timestamp start, const std::vector<json_field>& objects,
                                const zone& where) {
-    for (const field& object : objects) {
+    for (const json_field& object : objects) {
         if (const std::optional<timestamp> end = read_bound(object["end_date"]);
             end && is_reversed(start, *end, where)) {
             object["end_date"].refuse(compose("a date no earlier than start_date, {}", {start_date.word()}));
@@ -57,8 +57,8 @@ inline void refuse_ends_before(const field& start_date, timestamp start, const s
 }
 
 /// `when`, within the dates of each of `objects`. Wall times are compared with instants in `where`.
-inline schedule within_dates(schedule when, const std::vector<field>& objects, const zone& where) {
-    for (const field& object : objects) {
+inline schedule within_dates(schedule when, const std::vector<json_field>& objects, const zone& where) {
+    for (const json_field& object : objects) {
         if (const std::optional<timestamp> start = read_bound(object["start_date"])) {
             refuse_ends_before(object["start_date"], *start, objects, where);
             when = with_bound(*start, [&](auto bound) { return when.starting(bound); });

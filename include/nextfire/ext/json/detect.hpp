@@ -13,13 +13,13 @@
 // Tells the five formats apart by their keys.
 namespace nextfire::detail {
 
-inline bool has_any(const field& object, const word_list& keys) {
+inline bool has_any(const json_field& object, const word_list& keys) {
     return std::ranges::any_of(keys, [&](std::string_view key) { return object.has(key); });
 }
 
 /// Two formats have `cron`. Each has its own key for a limit. Failing that, `timezone` is LenserFight's habit, and a
 /// name, a time or a date is FactoryThread's.
-inline trigger_format format_with_cron(const field& object) {
+inline trigger_format format_with_cron(const json_field& object) {
     if (object.has("max_concurrent_runs") && object.has("max_concurrent_executions")) {
         object.fail(
             "'max_concurrent_executions' is FactoryThread's key and 'max_concurrent_runs' is LenserFight's; remove "
@@ -35,8 +35,8 @@ inline trigger_format format_with_cron(const field& object) {
 }
 
 /// OpenCompany shares two keys: `frequency` is a count or a template in Flowdrop, and n8n has an `interval`.
-inline trigger_format format_with_opencompany_key(const field& object) {
-    const field frequency = object["frequency"];
+inline trigger_format format_with_opencompany_key(const json_field& object) {
+    const json_field frequency = object["frequency"];
     if (frequency.missing() && n8n::kind_by_keys(object)) {
         return trigger_format::n8n;
     }
@@ -45,7 +45,7 @@ inline trigger_format format_with_opencompany_key(const field& object) {
 }
 
 /// The format whose keys `object` has, if any. The keys that only one format could have are tried first.
-inline std::optional<trigger_format> recognise(const field& object) {
+inline std::optional<trigger_format> recognise(const json_field& object) {
     word_list opencompany_keys = opencompany::keys();
     std::erase(opencompany_keys, "timezone");
 
@@ -77,7 +77,7 @@ inline std::optional<trigger_format> recognise(const field& object) {
 }
 
 /// Refuses a `cron` that is LenserFight's only for want of other keys, if FactoryThread would put it in another zone.
-inline void refuse_cron_in_doubtful_zone(const field& object, const trigger_scope& outer) {
+inline void refuse_cron_in_doubtful_zone(const json_field& object, const trigger_scope& outer) {
     const bool is_guess = object.has("cron") && !has_any(object, {"nodeType", "max_concurrent_runs"});
     if (is_guess && outer.inside(object).default_zone_matters()) {
         const std::string_view name = outer.options().zone.name();
@@ -87,7 +87,7 @@ inline void refuse_cron_in_doubtful_zone(const field& object, const trigger_scop
 }
 
 /// As `recognise`, but an object in no format is an error, which points at a misspelt key if there is one.
-inline trigger_format format_of(const field& object, const trigger_scope& outer) {
+inline trigger_format format_of(const json_field& object, const trigger_scope& outer) {
     if (const std::optional<trigger_format> format = recognise(object)) {
         if (format == trigger_format::lenserfight) {
             refuse_cron_in_doubtful_zone(object, outer);

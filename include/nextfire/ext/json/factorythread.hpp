@@ -29,7 +29,7 @@ inline word_list keys_of(preset chosen) {
     return chosen == preset::daily ? word_list{"time"} : word_list{};
 }
 
-inline schedule read_preset(const field& config, preset chosen) {
+inline schedule read_preset(const json_field& config, preset chosen) {
     const auto time = [&] { return read_time(config["time"], "00:00"); };
     switch (chosen) {
         case preset::every_15_minutes:
@@ -50,7 +50,7 @@ inline schedule read_preset(const field& config, preset chosen) {
     return checked_rule("every month on {} at {}", {read_month_day(config["day"], 31), time()});
 }
 
-inline schedule read_rule(const field& config, const trigger_scope& scope) {
+inline schedule read_rule(const json_field& config, const trigger_scope& scope) {
     const bool has_preset =
         !config["preset"].blank() && !config["preset"].find_choice({"custom", "custom cron expression"});
     if (has_preset && !config["cron"].blank()) {
@@ -69,7 +69,7 @@ inline schedule read_rule(const field& config, const trigger_scope& scope) {
     return read_preset(config, chosen);
 }
 
-inline int read_limit(const field& value) {
+inline int read_limit(const json_field& value) {
     if (value.is("unlimited")) {
         return unlimited;
     }
@@ -79,7 +79,7 @@ inline int read_limit(const field& value) {
     return 1;
 }
 
-inline saved_trigger read(const field& config, const trigger_scope& outer) {
+inline saved_trigger read(const json_field& config, const trigger_scope& outer) {
     config.refuse_misspelt_keys(keys());
     const trigger_scope scope = outer.inside(config, keys());
     saved_trigger saved =

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,13 +21,12 @@
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
-#include <nextfire/ext/json/advice.hpp>
+#include <nextfire/ext/json/message.hpp>
 #include <nextfire/ext/json/parse.hpp>
+#include <nextfire/schedule/elapsed_parser.hpp>
 
-namespace nextfire::detail {
-
-/// Keys, or the words that a value may be.
-using word_list = std::vector<std::string_view>;
+namespace nextfire {
+namespace detail {
 
 inline bool contains(const word_list& words, std::string_view word) {
     return std::ranges::find(words, word) != words.end();
@@ -56,16 +57,6 @@ inline std::string_view trim_all_spaces(std::string_view text) {
     return slice(text, first, end);
 }
 
-/// "a, b or c".
-inline std::string list_words(const word_list& words) {
-    std::string text;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-        const char* joint = i + 1 == words.size() ? " or " : ", ";
-        text.append(i == 0 ? "" : joint).append(words[i]);
-    }
-    return text;
-}
-
 /// The one of `known` that `key` looks like a slip for; empty if there is none, or if `key` is known.
 ///
 /// A match is an error, so this is stricter than `nearest_name`, which takes "timestamp" for "timeframe".
@@ -85,28 +76,38 @@ inline std::string_view intended_key(std::string_view key, const word_list& know
     return nearest;
 }
 
+}  // namespace detail
+
 /// A value in a document, or the place of a missing one, with the path that leads to it.
 ///
-/// A reader that meets a value it cannot take throws, naming the path, the value and what is allowed. `null` counts
-/// as missing. A reader with no `fallback` requires a value.
-class field {
+/// With it a host reads its own keys, around the triggers, as these are read. A reader that meets a value it cannot
+/// take throws `nextfire::exception`, naming the path, the value and what is allowed. `null` counts as missing. A
+/// reader with no `fallback` requires a value.
+class json_field {
 public:
     /// The whole of `document`, which must outlive this and every field found through it.
-    explicit field(const nlohmann::json& document) : value_{&document} {}
+    explicit json_field(const nlohmann::json& document) : value_{&document} {}
 
+    /// The value; `null` if it is missing.
     [[nodiscard]] const nlohmann::json& value() const { return *value_; }
+
+    /// The way from the root: "rule.interval[0]".
     [[nodiscard]] const std::string& path() const { return path_; }
+
+    /// Whether there is no value, or `null`.
     [[nodiscard]] bool missing() const { return value_->is_null(); }
+
+    /// Whether this is an object with the member `key`.
     [[nodiscard]] bool has(std::string_view key) const { return value_->is_object() && value_->contains(key); }
 
     /// Whether the value is missing, or is text that a form left empty.
     [[nodiscard]] bool blank() const { return missing() || (value_->is_string() && word().empty()); }
 
     /// The member `key` of an object. A missing object has only missing members.
-    field operator[](std::string_view key) const {
+    json_field operator[](std::string_view key) const {
         static const nlohmann::json nothing;
         require_object();
-        return {has(key) ? *value_->find(key) : nothing, member_path(path_, key)};
+        return {has(key) ? *value_->find(key) : nothing, detail::member_path(path_, key)};
     }
 
     /// Calls `visit` with each item of a list. A lone value counts as a list of one.
@@ -114,7 +115,7 @@ public:
     void for_each(Visit visit) const {
         if (value_->is_array()) {
             for (std::size_t i = 0; i < value_->size(); ++i) {
-                visit(field{(*value_)[i], compose("{}[{}]", {path_, i})});
+                visit(json_field{(*value_)[i], compose("{}[{}]", {path_, i})});
             }
         } else if (!missing()) {
             visit(*this);
@@ -122,8 +123,8 @@ public:
     }
 
     /// This place holding `replacement`, a scalar: what a template there came to.
-    [[nodiscard]] field holding(nlohmann::json replacement) const {
-        field resolved = *this;
+    [[nodiscard]] json_field holding(nlohmann::json replacement) const {
+        json_field resolved = *this;
         resolved.owned_ = std::make_shared<const nlohmann::json>(std::move(replacement));
         resolved.value_ = resolved.owned_.get();
         return resolved;
@@ -135,7 +136,9 @@ public:
     }
 
     /// Throws an error about this place.
-    [[noreturn]] void fail(const char* pattern, pieces values = {}) const { raise(error{remark(pattern, values)}); }
+    [[noreturn]] void fail(const char* pattern, pieces values = {}) const {
+        detail::raise(error{remark(pattern, values)});
+    }
 
     /// Throws an error that asks for `allowed` in place of this value.
     [[noreturn]] void refuse(std::string_view allowed) const {
@@ -167,7 +170,7 @@ public:
 
     /// Refuses the member `key` if that looks like a misspelling of one of `known`.
     void refuse_misspelt_key(std::string_view key, const word_list& known) const {
-        if (const std::string_view intended = intended_key(key, known); !intended.empty()) {
+        if (const std::string_view intended = detail::intended_key(key, known); !intended.empty()) {
             (*this)[key].fail("unknown key; did you mean {}?", {quote{intended}});
         }
     }
@@ -184,7 +187,7 @@ public:
     void refuse_other_keys(const word_list& known) const {
         refuse_misspelt_keys(known);
         for (const auto& member : value_->items()) {
-            if (!contains(known, member.key())) {
+            if (!detail::contains(known, member.key())) {
                 (*this)[member.key()].fail("unknown key; write {}", {list_words(known)});
             }
         }
@@ -192,11 +195,12 @@ public:
 
     /// The text without the white space around it; empty if the value is not text.
     [[nodiscard]] std::string_view word() const {
-        return value_->is_string() ? trim_all_spaces(value_->get_ref<const std::string&>()) : std::string_view{};
+        return value_->is_string() ? detail::trim_all_spaces(value_->get_ref<const std::string&>())
+                                   : std::string_view{};
     }
 
     /// Whether the value is the text `name`, in any letter case.
-    [[nodiscard]] bool is(std::string_view name) const { return equal_ignoring_case(word(), name); }
+    [[nodiscard]] bool is(std::string_view name) const { return detail::equal_ignoring_case(word(), name); }
 
     /// Text as it was written, or a number or a boolean as text.
     [[nodiscard]] std::string text(std::optional<std::string_view> fallback = {}) const {
@@ -218,6 +222,7 @@ public:
         return std::nullopt;
     }
 
+    /// The same, for a value that must be one.
     [[nodiscard]] int integer(int low, int high, std::optional<int> fallback = {}) const {
         const std::optional<int> number = missing() ? fallback : integer_within(low, high);
         if (!number) {
@@ -226,6 +231,23 @@ public:
         return *number;
     }
 
+    /// A length of time of at most `longest`: a whole number of seconds, or text such as "90s", "1h30m" or "250ms".
+    [[nodiscard]] std::chrono::milliseconds duration(std::chrono::days longest) const {
+        std::chrono::milliseconds span{};
+        detail::diagnosis mistakes{word(), detail::diagnosis::mode::probe};
+        if (const std::optional<int> seconds = integer_within(0, (std::numeric_limits<int>::max)())) {
+            span = std::chrono::seconds{*seconds};
+        } else {
+            span = std::chrono::milliseconds{detail::read_duration(word(), "", mistakes)};
+        }
+        if (mistakes.failed() || span > longest) {
+            refuse(
+                compose(R"(whole seconds, or a time such as "90s" or "1h30m", of at most {} days)", {longest.count()}));
+        }
+        return span;
+    }
+
+    /// `true` or `false`, also as text in any letter case, or as 1 or 0.
     [[nodiscard]] bool boolean(bool fallback) const {
         if (missing() || value_->is_boolean()) {
             return missing() ? fallback : value_->get<bool>();
@@ -237,11 +259,12 @@ public:
         return bit == 1 || is("true");
     }
 
-    /// Which of `names` the value is, if any, as the enumerator or the index at that place. See `bare_name`.
+    /// Which of `names` the value is, if any, as the enumerator or the index at that place.
+    /// Letter case, spaces, `_` and `-` do not count.
     template <class Choice = std::size_t>
     [[nodiscard]] std::optional<Choice> find_choice(const word_list& names) const {
         auto found = std::ranges::find(names, word());  // The usual case, which takes no copies.
-        found = found != names.end() ? found : std::ranges::find(names, bare_name(word()), bare_name);
+        found = found != names.end() ? found : std::ranges::find(names, detail::bare_name(word()), detail::bare_name);
         return found == names.end() ? std::nullopt : std::optional{static_cast<Choice>(found - names.begin())};
     }
 
@@ -253,19 +276,19 @@ public:
         }
         const std::optional<Choice> found = find_choice<Choice>(names);
         if (!found) {
-            const std::string_view nearest = nearest_name(word(), names);
+            const std::string_view nearest = detail::nearest_name(word(), names);
             refuse(list_words(names) + (nearest.empty() ? "" : compose(" (did you mean {}?)", {quote{nearest}})));
         }
         return *found;
     }
 
 private:
-    field(const nlohmann::json& value, std::string path) : value_{&value}, path_{std::move(path)} {}
+    json_field(const nlohmann::json& value, std::string path) : value_{&value}, path_{std::move(path)} {}
 
     /// The whole number that `text` spells; otherwise -1, which no range here includes.
     /// "1.000" is refused, since it is a thousand in much of the world.
     static double digits_of(std::string_view text) {
-        scanner in{text};
+        detail::scanner in{text};
         in.take('+');
         const std::int64_t number = in.number();
         return in.done() || in.rest() == ".0" || in.rest() == ".00" ? static_cast<double>(number) : -1;
@@ -283,14 +306,31 @@ private:
     std::shared_ptr<const nlohmann::json> owned_;
 };
 
-/// What `read` returns for the root of `document`, or the error that it throws.
+namespace detail {
+
+/// What `read` returns for `place`, or the error that it throws.
 template <class Read>
-auto read_document(const nlohmann::json& document, Read read) -> result<decltype(read(field{document}))> {
+auto read_at(const json_field& place, Read read) -> result<decltype(read(place))> {
     try {
-        return read(field{document});
+        return read(place);
     } catch (const exception& refusal) {
         return refusal.error();
     }
 }
 
-}  // namespace nextfire::detail
+}  // namespace detail
+
+/// What `read` returns for the root of `document`, a `json_field`, or the error that it throws.
+template <class Read>
+auto read_document(const nlohmann::json& document, Read read) -> result<decltype(read(json_field{document}))> {
+    return detail::read_at(json_field{document}, read);
+}
+
+namespace detail {
+
+using nextfire::list_words;
+using nextfire::read_document;
+using nextfire::word_list;
+
+}  // namespace detail
+}  // namespace nextfire

@@ -15,7 +15,7 @@ inline word_list keys() {
     return {"timeframe", "frequency"};
 }
 
-inline saved_trigger read(const field& config, const trigger_scope& outer) {
+inline saved_trigger read(const json_field& config, const trigger_scope& outer) {
     using namespace std::chrono;
     constexpr std::array<minutes, 5> lengths{minutes{1}, hours{1}, days{1}, weeks{1}, days{30}};
     constexpr days longest_period{36'500};
@@ -24,7 +24,7 @@ inline saved_trigger read(const field& config, const trigger_scope& outer) {
     const trigger_scope scope = outer.inside(config, keys());
     const read_options& options = scope.options();
     check_unread_keys(config, {"Flowdrop", keys()}, scope);
-    const field timeframe = with_variables(config["timeframe"], options);
+    const json_field timeframe = with_variables(config["timeframe"], options);
     const minutes unit = lengths[timeframe.choice({"minute", "hour", "day", "week", "month"})];
     const minutes period =
         unit * with_variables(config["frequency"], options).integer(1, static_cast<int>(longest_period / unit));

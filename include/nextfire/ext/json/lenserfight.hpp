@@ -19,7 +19,7 @@ inline word_list node_keys() {
 }
 
 /// `scope` is that within `config`.
-inline saved_trigger read_config(const field& config, const trigger_scope& scope) {
+inline saved_trigger read_config(const json_field& config, const trigger_scope& scope) {
     config.refuse_misspelt_keys(keys());
     const std::string_view text = config["cron"].word();
     const bool has_zone = starts_ignoring_case(text, "CRON_TZ=") || starts_ignoring_case(text, "TZ=");
@@ -38,7 +38,7 @@ inline saved_trigger read_config(const field& config, const trigger_scope& scope
     return saved;
 }
 
-inline saved_trigger read(const field& node, const trigger_scope& outer) {
+inline saved_trigger read(const json_field& node, const trigger_scope& outer) {
     node.refuse_misspelt_keys(node_keys());
     if (!node["nodeType"].missing() && !node["nodeType"].find_choice({"schedule_trigger"})) {
         node["nodeType"].refuse("schedule_trigger");

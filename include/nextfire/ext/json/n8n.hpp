@@ -16,30 +16,30 @@ inline word_list keys() {
 }
 
 /// Whether `object` is a whole exported workflow.
-inline bool is_workflow(const field& object) {
+inline bool is_workflow(const json_field& object) {
     return object.has("nodes");
 }
 
-inline bool is_archived(const field& workflow) {
+inline bool is_archived(const json_field& workflow) {
     return workflow["isArchived"].boolean(false);
 }
 
 /// Whether some node of `workflow` fires by the clock.
-inline bool has_trigger_node(const field& workflow) {
+inline bool has_trigger_node(const json_field& workflow) {
     bool found = false;
-    workflow["nodes"].for_each([&](const field& node) { found = found || kind_by_type(node); });
+    workflow["nodes"].for_each([&](const json_field& node) { found = found || kind_by_type(node); });
     return found;
 }
 
 /// The zone in the `settings` of `holder`, if any.
-inline std::optional<zone> zone_in_settings(const field& holder) {
+inline std::optional<zone> zone_in_settings(const json_field& holder) {
     holder.refuse_misspelt_keys({"settings"});
     holder["settings"].refuse_misspelt_keys({"timezone"});
     return read_zone(holder["settings"]["timezone"]);
 }
 
 /// A node of a workflow. n8n never looks into one that is switched off, so a mistake there must not stop the others.
-inline saved_trigger read_workflow_node(const field& node, const trigger_scope& workflow) {
+inline saved_trigger read_workflow_node(const json_field& node, const trigger_scope& workflow) {
     const trigger_scope scope = inside_node(node, workflow);
     try {
         return node_reader{node, scope}.read();
@@ -55,12 +55,12 @@ inline saved_trigger read_workflow_node(const field& node, const trigger_scope& 
 }
 
 /// A trigger for each node of `workflow` that fires by the clock.
-inline saved_trigger read_nodes(const field& workflow, const trigger_scope& outer) {
+inline saved_trigger read_nodes(const json_field& workflow, const trigger_scope& outer) {
     // n8n exports most workflows with `active` false, and switches off each that it imports.
     const trigger_scope scope =
         outer.inside(workflow, {"active"}).in(zone_in_settings(workflow)).enabled_if(!is_archived(workflow));
     trigger_joiner joiner;
-    workflow["nodes"].for_each([&](const field& node) {
+    workflow["nodes"].for_each([&](const json_field& node) {
         if (kind_by_type(node)) {
             joiner.add(read_workflow_node(node, scope));
         }
@@ -70,7 +70,7 @@ inline saved_trigger read_nodes(const field& workflow, const trigger_scope& oute
 
 /// One workflow among others, as `n8n export:workflow --all` lists them. Its triggers are named "workflow: node". It
 /// has none if it is archived or has no such node, whatever else is in it.
-inline saved_trigger read_listed_workflow(const field& workflow, const trigger_scope& outer) {
+inline saved_trigger read_listed_workflow(const json_field& workflow, const trigger_scope& outer) {
     if (is_archived(workflow) || !has_trigger_node(workflow)) {
         return {};
     }
@@ -82,7 +82,7 @@ inline saved_trigger read_listed_workflow(const field& workflow, const trigger_s
     return saved;
 }
 
-inline saved_trigger read_workflow(const field& workflow, const trigger_scope& outer) {
+inline saved_trigger read_workflow(const json_field& workflow, const trigger_scope& outer) {
     saved_trigger saved = read_nodes(workflow, outer);
     if (saved.triggers.empty()) {
         workflow["nodes"].fail("there is no Schedule Trigger, Cron or Interval node; add a node of type {}",
@@ -94,7 +94,7 @@ inline saved_trigger read_workflow(const field& workflow, const trigger_scope& o
     return saved;
 }
 
-inline saved_trigger read(const field& document, const trigger_scope& outer) {
+inline saved_trigger read(const json_field& document, const trigger_scope& outer) {
     if (is_workflow(document)) {
         return read_workflow(document, outer);
     }

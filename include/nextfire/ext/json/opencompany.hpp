@@ -47,7 +47,7 @@ struct plan {
     word_list keys{};  ///< Those that it was read from.
 };
 
-inline plan read_interval(const field& config, const interval_key& key) {
+inline plan read_interval(const json_field& config, const interval_key& key) {
     const int count = config[key.name].integer(key.low, key.high, key.fallback);
     return {checked_rule("every {} {}", {count, key.unit}),
             compose("Every {} {}", {count, key.unit}),
@@ -55,13 +55,13 @@ inline plan read_interval(const field& config, const interval_key& key) {
             {key.name}};
 }
 
-inline plan read_daily(const field& config) {
+inline plan read_daily(const json_field& config) {
     const std::string time = read_time(config["daily_time"], default_time);
     return {
         checked_rule("every day at {}", {time}), compose("Daily at {}", {time}), std::chrono::days{1}, {"daily_time"}};
 }
 
-inline plan read_weekly(const field& config) {
+inline plan read_weekly(const json_field& config) {
     const std::string_view day = name_of_weekday(read_weekday(config["weekday"], 1));
     const std::string time = read_time(config["weekly_time"], default_time);
     return {checked_rule("every week on {} at {}", {day, time}),
@@ -70,7 +70,7 @@ inline plan read_weekly(const field& config) {
             {"weekday", "weekly_time"}};
 }
 
-inline plan read_monthly(const field& config) {
+inline plan read_monthly(const json_field& config) {
     const std::string day = read_month_day(config["month_day"], 28);
     const std::string time = read_time(config["monthly_time"], default_time);
     return {checked_rule("every month on {} at {}", {day, time}),
@@ -79,7 +79,7 @@ inline plan read_monthly(const field& config) {
             {"month_day", "monthly_time"}};
 }
 
-inline plan read_plan(const field& config, repeat frequency, instant activation) {
+inline plan read_plan(const json_field& config, repeat frequency, instant activation) {
     switch (frequency) {
         case repeat::seconds:
             return read_interval(config, seconds_key);
@@ -99,7 +99,7 @@ inline plan read_plan(const field& config, repeat frequency, instant activation)
     return {nextfire::once(activation), "Once (no repeat)", {}};
 }
 
-inline saved_trigger read(const field& config, const trigger_scope& outer) {
+inline saved_trigger read(const json_field& config, const trigger_scope& outer) {
     config.refuse_misspelt_keys(keys());
     const trigger_scope scope = outer.inside(config, keys());
     const instant activation = scope.options().activation;

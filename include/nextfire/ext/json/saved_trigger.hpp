@@ -29,6 +29,8 @@ struct read_options {
     std::optional<trigger_format> format{};
     /// The scheduler's default zone. It is not put into the triggers, but some can only be checked or counted with it.
     nextfire::zone zone{};
+    /// Whether an n8n workflow that is archived, or has no schedule, gives no triggers rather than an error.
+    bool allow_unscheduled = false;
 };
 
 /// What `output` needs to know of one trigger.
@@ -119,4 +121,15 @@ private:
 };
 
 }  // namespace detail
+
+/// Triggers that were read one by one, as one job. Its options are those that lose no work, and its triggers get names
+/// that differ. This is what `read_trigger` does with a list.
+inline saved_trigger join_triggers(std::vector<saved_trigger> parts) {
+    detail::trigger_joiner joiner;
+    for (saved_trigger& part : parts) {
+        joiner.add(std::move(part));
+    }
+    return joiner.take();
+}
+
 }  // namespace nextfire

@@ -26,7 +26,7 @@ public:
 
     /// The scope within `object`. Any switch turns a trigger off, all dates narrow it, and the innermost zone holds.
     /// `own_keys` have a meaning in this object, so are not taken for a shared key under another name.
-    [[nodiscard]] trigger_scope inside(const field& object, const word_list& own_keys = {}) const {
+    [[nodiscard]] trigger_scope inside(const json_field& object, const word_list& own_keys = {}) const {
         refuse_lookalikes_of_shared_keys(object, own_keys);
         trigger_scope inner = in(read_zone(object["timezone"])).enabled_if(object["enabled"].boolean(true));
         inner.objects_.push_back(object);
@@ -54,8 +54,8 @@ public:
     [[nodiscard]] bool is_enabled() const { return enabled_; }
 
     /// Whether the shared keys of `object` have been read.
-    [[nodiscard]] bool is_inside(const field& object) const {
-        return std::ranges::any_of(objects_, [&](const field& each) { return &each.value() == &object.value(); });
+    [[nodiscard]] bool is_inside(const json_field& object) const {
+        return std::ranges::any_of(objects_, [&](const json_field& each) { return &each.value() == &object.value(); });
     }
 
     /// The zone that the document names, or else the scheduler's as far as the options tell.
@@ -70,12 +70,12 @@ public:
     }
 
     /// Notes that the value at `place` does not do what it seems to.
-    void warn(const field& place, const char* pattern, pieces values = {}) const {
+    void warn(const json_field& place, const char* pattern, pieces values = {}) const {
         warnings_->push_back(place.remark(pattern, values));
     }
 
     /// Warns that the trigger `config`, of a format that defaults to UTC, is not in the scheduler's zone.
-    void warn_of_utc(const field& config) const {
+    void warn_of_utc(const json_field& config) const {
         if (default_zone_matters()) {
             warn(config, R"(with no 'timezone' this format fires in UTC, not in {}; add "timezone": "{}" or "UTC")",
                  {options_->zone.name(), options_->zone.name()});
@@ -94,14 +94,14 @@ public:
 private:
     const read_options* options_;
     std::vector<std::string>* warnings_;
-    std::vector<field> objects_;  ///< The outermost first.
+    std::vector<json_field> objects_;  ///< The outermost first.
     std::optional<zone> zone_;
     bool enabled_ = true;
 };
 
 /// What `read` makes of `object` in a scope of its own, with the warnings that it gives.
-inline saved_trigger read_with_warnings(const field& object, const read_options& options,
-                                        saved_trigger (*read)(const field&, const trigger_scope&)) {
+inline saved_trigger read_with_warnings(const json_field& object, const read_options& options,
+                                        saved_trigger (*read)(const json_field&, const trigger_scope&)) {
     std::vector<std::string> warnings;
     saved_trigger saved = read(object, trigger_scope{options, warnings});
     saved.warnings = std::move(warnings);

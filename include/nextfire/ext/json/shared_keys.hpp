@@ -36,13 +36,13 @@ inline constexpr std::array<synonyms, 4> shared_key_synonyms{{
 }};
 
 /// Whether `value` could be a date, in whatever form: "2027-06-30", "30 June 2027", 1814313600.
-inline bool could_be_date(const field& value) {
+inline bool could_be_date(const json_field& value) {
     return value.value().is_number() ||
            (std::ranges::count_if(value.word(), is_digit) >= 4 && value.word().find('@') == std::string_view::npos);
 }
 
 /// What to write in place of `key`, if with this `value` it plainly means a shared key; otherwise nothing.
-inline std::string_view fix_for_synonym(std::string_view key, const field& value) {
+inline std::string_view fix_for_synonym(std::string_view key, const json_field& value) {
     const std::string name = compose(" {} ", {bare_name(key)});
     if (name == " status " || name == " state ") {
         const bool is_off = value.is("disabled") || value.is("paused") || value.is("inactive") || value.is("off");
@@ -57,7 +57,7 @@ inline std::string_view fix_for_synonym(std::string_view key, const field& value
 }
 
 /// Refuses each key of `object`, other than `own_keys`, that is a shared key misspelt or under another name.
-inline void refuse_lookalikes_of_shared_keys(const field& object, const word_list& own_keys) {
+inline void refuse_lookalikes_of_shared_keys(const json_field& object, const word_list& own_keys) {
     object.require_object();
     const word_list shared = shared_keys();
     for (const auto& member : object.value().items()) {
@@ -65,7 +65,7 @@ inline void refuse_lookalikes_of_shared_keys(const field& object, const word_lis
             continue;
         }
         object.refuse_misspelt_key(member.key(), shared);
-        const field value = object[member.key()];
+        const json_field value = object[member.key()];
         if (const std::string_view fix = fix_for_synonym(member.key(), value); !fix.empty() && !value.blank()) {
             value.fail("unknown key; write {} in its place", {fix});
         }

@@ -45,11 +45,20 @@ inline word_list timer_units() {
     return {"seconds", "minutes", "hours"};
 }
 
-inline std::string_view name_of(timer_unit unit) {
-    return timer_units()[static_cast<std::size_t>(unit)];
+}  // namespace detail
+
+/// "seconds", "minutes" or "hours".
+inline std::string_view to_string(timer_unit unit) {
+    return detail::timer_units()[static_cast<std::size_t>(unit)];
 }
 
-inline timer_step read_timer_step(const field& config) {
+namespace detail {
+
+inline std::string_view name_of(timer_unit unit) {
+    return to_string(unit);
+}
+
+inline timer_step read_timer_step(const json_field& config) {
     config.refuse_misspelt_keys(timer_keys());
     return {.duration = config["duration"].integer(1, longest_timer, 1),
             .unit = config["unit"].choice<timer_unit>(timer_units(), timer_unit::seconds)};
@@ -70,7 +79,12 @@ inline timer_result timer_ended(timer_step step, bool completed, instant started
 
 /// Reads a Timer's parameters: `{"duration": 5, "unit": "minutes"}`.
 inline result<timer_step> read_timer(const nlohmann::json& parameters) {
-    return detail::read_document(parameters, detail::read_timer_step);
+    return read_document(parameters, detail::read_timer_step);
+}
+
+/// The same, at a place in a larger document.
+inline result<timer_step> read_timer(const json_field& parameters) {
+    return detail::read_at(parameters, detail::read_timer_step);
 }
 
 /// The same, from text.

@@ -79,7 +79,7 @@ inline tool_reply tool_failure(const error& cause) {
 // Unlike a saved trigger, a call may have no unknown key: a model that passes "cron" would get every 5 minutes.
 
 template <class Work>
-tool_reply call_cron_scheduler(basic_scheduler& jobs, const field& arguments, Work work) {
+tool_reply call_cron_scheduler(basic_scheduler& jobs, const json_field& arguments, Work work) {
     arguments.refuse_other_keys(opencompany::keys());
     const saved_trigger saved = read_with_warnings(arguments, {.activation = jobs.now()}, opencompany::read);
     const trigger& only = saved.triggers.front();
@@ -95,7 +95,7 @@ tool_reply call_cron_scheduler(basic_scheduler& jobs, const field& arguments, Wo
 }
 
 template <class Work>
-tool_reply call_timer(basic_scheduler& jobs, const field& arguments, Work work) {
+tool_reply call_timer(basic_scheduler& jobs, const json_field& arguments, Work work) {
     arguments.refuse_other_keys(timer_keys());
     const timer_step step = read_timer_step(arguments);
     const instant started = jobs.now();
@@ -122,7 +122,7 @@ tool_reply call_timer(basic_scheduler& jobs, const field& arguments, Work work) 
 /// A mistake of the model's is never thrown. It is in the reply, and then nothing is scheduled.
 template <class Work>
 tool_reply call_tool(basic_scheduler& jobs, std::string_view name, const nlohmann::json& arguments, Work work) {
-    result<tool_reply> reply = detail::read_document(arguments, [&](const detail::field& root) {
+    result<tool_reply> reply = read_document(arguments, [&](const json_field& root) {
         if (jobs.stopped()) {
             detail::raise("the scheduler has stopped, so nothing more can be scheduled");
         }

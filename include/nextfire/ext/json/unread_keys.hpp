@@ -35,7 +35,7 @@ inline constexpr std::array<timing_key, 14> timing_keys{{{"interval", "30", "fre
                                                          {"cron"}}};
 
 /// Whether `value`, which is not blank, says no more than leaving `key` out would, however it is spelt.
-inline bool is_at_default(const timing_key& key, const field& value) {
+inline bool is_at_default(const timing_key& key, const json_field& value) {
     if (key.fallback.empty()) {
         return false;
     }
@@ -66,7 +66,7 @@ struct chosen_timing {
 /// Deals with each timing key of `config` that `chosen` does not read, and that is not at its default. It is an error
 /// if one of the chosen's own keys is absent, since it was likely meant for that. Otherwise it gets a warning.
 /// No editor saves another format's defaults, so with an own key absent those are errors too.
-inline void check_unread_keys(const field& config, const chosen_timing& chosen, const trigger_scope& scope) {
+inline void check_unread_keys(const json_field& config, const chosen_timing& chosen, const trigger_scope& scope) {
     const auto absent =
         std::ranges::find_if(chosen.optional_keys, [&](std::string_view key) { return config[key].blank(); });
     const bool lacks_own_key = absent != chosen.optional_keys.end();

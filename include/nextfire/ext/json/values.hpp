@@ -37,7 +37,7 @@ inline std::vector<std::string> cron_words(std::string_view text) {
 }
 
 /// One cron expression. `cron::parse` reads it, since a whole schedule could bring a zone or more rules with it.
-inline schedule read_cron(const field& value, nextfire::dialect dialect, const read_options& options) {
+inline schedule read_cron(const json_field& value, nextfire::dialect dialect, const read_options& options) {
     if (value.word().empty()) {
         value.refuse("a cron expression, such as \"0 9 * * 1-5\"");
     }
@@ -58,7 +58,7 @@ inline schedule read_cron(const field& value, nextfire::dialect dialect, const r
 }
 
 /// A zone; empty if the value is blank, or is n8n's word for the zone of whoever runs the trigger.
-inline std::optional<zone> read_zone(const field& value) {
+inline std::optional<zone> read_zone(const json_field& value) {
     if (value.blank() || value.is("DEFAULT")) {
         return std::nullopt;
     }
@@ -87,7 +87,7 @@ inline std::optional<std::int64_t> second_of_day(std::string_view text) {
 }
 
 /// A time of day, as a frequency rule spells it.
-inline std::string read_time(const field& value, std::string_view fallback) {
+inline std::string read_time(const json_field& value, std::string_view fallback) {
     const std::optional<std::int64_t> second = second_of_day(value.blank() ? fallback : value.word());
     if (!second) {
         value.refuse("a 24-hour time in the range 00:00-23:59");
@@ -98,7 +98,7 @@ inline std::string read_time(const field& value, std::string_view fallback) {
 }
 
 /// The weekday that `value` numbers or names, where Sunday is 0.
-inline std::optional<int> weekday_number(const field& value) {
+inline std::optional<int> weekday_number(const json_field& value) {
     for (std::size_t day = 0; day < weekday_names.size(); ++day) {
         if (value.is(weekday_names[day]) || value.is(weekday_names[day].substr(0, 3))) {
             return static_cast<int>(day);
@@ -108,7 +108,7 @@ inline std::optional<int> weekday_number(const field& value) {
 }
 
 /// The same, for a value that must be a weekday.
-inline int read_weekday(const field& value, std::optional<int> fallback = {}) {
+inline int read_weekday(const json_field& value, std::optional<int> fallback = {}) {
     const std::optional<int> day = value.blank() ? fallback : weekday_number(value);
     if (!day) {
         value.refuse("a weekday in the range 0-6 (0 is Sunday), or its name");
@@ -136,7 +136,7 @@ inline const char* ordinal_suffix(int day) {
 }
 
 /// A day of the month up to `highest`, as a frequency rule spells it: "15" or "last". By default the 1st.
-inline std::string read_month_day(const field& value, int highest) {
+inline std::string read_month_day(const json_field& value, int highest) {
     if (value.find_choice({"L", "last", "last day"})) {
         return "last";
     }
@@ -152,7 +152,7 @@ inline std::string read_month_day(const field& value, int highest) {
 }
 
 /// The value of the variable `name`, which the template in `place` asks for.
-inline std::string read_variable(const field& place, std::string_view name, const read_options& options) {
+inline std::string read_variable(const json_field& place, std::string_view name, const read_options& options) {
     const auto found = options.variables.find(std::string{name});
     if (found != options.variables.end()) {
         return found->second;
@@ -169,7 +169,7 @@ inline std::string read_variable(const field& place, std::string_view name, cons
 
 /// `text` with each `{{ ... }}` replaced by what `evaluate` gives for the part inside.
 template <class Evaluate>
-std::string expand_templates(const field& place, std::string_view text, Evaluate evaluate) {
+std::string expand_templates(const json_field& place, std::string_view text, Evaluate evaluate) {
     constexpr std::size_t longest = std::size_t{64} << 10U;  // Variables could otherwise multiply a small document.
     std::string expanded;
     for (std::size_t open = text.find("{{"); open != std::string_view::npos; open = text.find("{{")) {
@@ -187,7 +187,7 @@ std::string expand_templates(const field& place, std::string_view text, Evaluate
 }
 
 /// `value` with each `{{name}}` filled in.
-inline field with_variables(const field& value, const read_options& options) {
+inline json_field with_variables(const json_field& value, const read_options& options) {
     if (!value.value().is_string()) {
         return value;
     }

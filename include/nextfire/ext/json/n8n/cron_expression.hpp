@@ -33,7 +33,7 @@ inline std::string_view without_macro(std::string_view text) {
 class cron_rewriter {
 public:
     /// `place` is where the expression came from.
-    cron_rewriter(const field& place, const trigger_scope& scope) : place_{place}, scope_{scope} {}
+    cron_rewriter(const json_field& place, const trigger_scope& scope) : place_{place}, scope_{scope} {}
 
     /// `words` are 5 fields, or 6 with seconds first.
     [[nodiscard]] std::string rewrite(const std::vector<std::string>& words) const {
@@ -91,12 +91,12 @@ private:
         return list.starts_with('*') ? compose("{}-{}{}", {spec.low, spec.high, slice(list, 1)}) : list;
     }
 
-    const field& place_;
+    const json_field& place_;
     const trigger_scope& scope_;
 };
 
 /// The cron expression in `value`, as n8n reads it.
-inline schedule read_expression(const field& value, const trigger_scope& scope) {
+inline schedule read_expression(const json_field& value, const trigger_scope& scope) {
     std::vector<std::string> words = cron_words(value.word());
     if (words.size() == 1) {
         words = cron_words(without_macro(words.front()));
@@ -104,7 +104,7 @@ inline schedule read_expression(const field& value, const trigger_scope& scope) 
     if (words.size() > 6) {
         value.refuse("5 fields, or 6 with seconds first");
     }
-    const field standard = words.size() < 5 ? value : value.holding(cron_rewriter{value, scope}.rewrite(words));
+    const json_field standard = words.size() < 5 ? value : value.holding(cron_rewriter{value, scope}.rewrite(words));
     return read_cron(standard, dialect::standard, scope.options());
 }
 

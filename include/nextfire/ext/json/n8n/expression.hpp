@@ -26,7 +26,7 @@ inline std::int64_t random_limit(std::string_view code) {
 }
 
 /// What the `code` between `{{` and `}}` comes to. `salt` keeps one random value from following another.
-inline std::string evaluate(const field& place, std::string_view code, const read_options& options,
+inline std::string evaluate(const json_field& place, std::string_view code, const read_options& options,
                             std::uint64_t salt) {
     constexpr std::string_view variable = "$vars.";
     const std::string_view name = slice(code, variable.size());
@@ -52,7 +52,7 @@ inline std::string evaluate(const field& place, std::string_view code, const rea
 }
 
 /// `value`, which is kept under `key`, with its expression worked out if it has one. `{}` counts as missing.
-inline field resolved(const field& value, std::string_view key, const read_options& options) {
+inline json_field resolved(const json_field& value, std::string_view key, const read_options& options) {
     if (value.value().is_object() && value.value().empty()) {
         return value.holding(nullptr);
     }

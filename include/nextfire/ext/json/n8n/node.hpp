@@ -22,15 +22,15 @@ inline word_list node_types() {
 }
 
 /// The kind that the `type` of `node` names, if any.
-inline std::optional<node_kind> kind_by_type(const field& node) {
-    const field type = node["type"];
+inline std::optional<node_kind> kind_by_type(const json_field& node) {
+    const json_field type = node["type"];
     const word_list types = node_types();
     const auto found = std::ranges::find_if(types, [&](std::string_view name) { return type.is(name); });
     return found == types.end() ? std::nullopt : std::optional{static_cast<node_kind>(found - types.begin())};
 }
 
 /// The kind whose parameters `object` has, if any.
-inline std::optional<node_kind> kind_by_keys(const field& object) {
+inline std::optional<node_kind> kind_by_keys(const json_field& object) {
     if (object.has("rule") || (object.has("interval") && object["interval"].value().is_structured())) {
         return node_kind::schedule_trigger;
     }
@@ -50,7 +50,7 @@ inline job_options default_job_options() {
 class node_reader {
 public:
     /// `scope` is that within the node.
-    node_reader(const field& node, const trigger_scope& scope)
+    node_reader(const json_field& node, const trigger_scope& scope)
         : node_{node},
           scope_{scope},
           is_bare_{!node.has("parameters") && (!node.has("type") || kind_by_keys(node))},
@@ -108,9 +108,9 @@ private:
     }
 
     /// The list `key` of one of n8n's collections.
-    [[nodiscard]] field list_in(const field& collection, std::string_view key) const {
+    [[nodiscard]] json_field list_in(const json_field& collection, std::string_view key) const {
         parameters members{collection, {key}, scope_};
-        field list = members.read(key);
+        json_field list = members.read(key);
         if (is_bare_ && list.missing() && !collection.missing()) {
             list.refuse("a list of at least one rule");
         }
@@ -118,23 +118,23 @@ private:
         return list;
     }
 
-    [[nodiscard]] schedule read_schedule_rules(const field& rule) const {
+    [[nodiscard]] schedule read_schedule_rules(const json_field& rule) const {
         if (rule.missing() && values_.has("interval")) {
             values_["interval"].fail(R"(this belongs inside 'rule'; write {"rule": {"interval": [...]}})");
         }
-        const field list = list_in(rule, "interval");
+        const json_field list = list_in(rule, "interval");
         return list.missing() ? schedule_rule_reader{list, scope_}.read() : read_rules<schedule_rule_reader>(list);
     }
 
     /// The union of the rules in `list`. n8n saves and runs a node that has none, but no one writes that by hand.
     template <class RuleReader>
-    [[nodiscard]] schedule read_rules(const field& list) const {
+    [[nodiscard]] schedule read_rules(const json_field& list) const {
         constexpr std::size_t most_rules = 1024;
         if (list.value().size() > most_rules) {
             list.fail("{} rules are more than the limit of {}", {list.value().size(), most_rules});
         }
         std::vector<schedule> rules;
-        list.for_each([&](const field& item) { rules.push_back(RuleReader{item, scope_}.read()); });
+        list.for_each([&](const json_field& item) { rules.push_back(RuleReader{item, scope_}.read()); });
         if (rules.empty() && is_bare_) {
             list.refuse("a list of at least one rule; [{}] is once a day");
         }
@@ -144,14 +144,14 @@ private:
         return any_of(rules);
     }
 
-    const field& node_;
+    const json_field& node_;
     const trigger_scope& scope_;
     bool is_bare_;
-    field values_;
+    json_field values_;
 };
 
 /// The scope within `node`, whose own switch is `disabled`.
-inline trigger_scope inside_node(const field& node, const trigger_scope& outer) {
+inline trigger_scope inside_node(const json_field& node, const trigger_scope& outer) {
     const word_list keys{"type", "name", "parameters", "disabled"};
     node.refuse_misspelt_keys(keys);
     return outer.inside(node, keys).enabled_if(!node["disabled"].boolean(false));

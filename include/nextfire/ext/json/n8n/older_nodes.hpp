@@ -14,7 +14,7 @@ namespace nextfire::detail::n8n {
 /// Reads one item of a Cron node's `triggerTimes.item`, such as {"mode": "everyWeek", "hour": 8}.
 class cron_item_reader {
 public:
-    cron_item_reader(const field& item, const trigger_scope& scope)
+    cron_item_reader(const json_field& item, const trigger_scope& scope)
         : item_{item, {"mode", "hour", "minute", "dayOfMonth", "weekday", "cronExpression", "value", "unit"}, scope},
           scope_{scope} {}
 
@@ -46,13 +46,13 @@ private:
             case mode::custom:
                 break;
         }
-        const field expression = item_.read("cronExpression");
+        const json_field expression = item_.read("cronExpression");
         return expression.missing() ? "* * * * * *" : read_expression(expression, scope_);
     }
 
     /// A step of cron's, which starts again each hour or day. For hours, n8n picks the minute at random.
     schedule every_x() {
-        const field value = item_.read("value");
+        const json_field value = item_.read("value");
         const bool is_minutes = item_.read("unit").choice<std::size_t>({"minutes", "hours"}, 1) == 0;
         const std::string text =
             compose(is_minutes ? "*/{} * * * *" : "0 */{} * * *", {value.integer(1, max_frequency_count, 2)});

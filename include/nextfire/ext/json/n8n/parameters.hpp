@@ -13,13 +13,13 @@ namespace nextfire::detail::n8n {
 class parameters {
 public:
     /// Refuses a misspelling of one of `known`.
-    parameters(field object, const word_list& known, const trigger_scope& scope)
+    parameters(json_field object, const word_list& known, const trigger_scope& scope)
         : object_{std::move(object)}, scope_{scope} {
         object_.refuse_misspelt_keys(known);
     }
 
     /// The value of `key`, a literal, with any expression in it worked out.
-    field read(std::string_view key) {
+    json_field read(std::string_view key) {
         read_keys_.push_back(key);
         return resolved(object_[key], key, scope_.options());
     }
@@ -37,7 +37,7 @@ public:
     }
 
 private:
-    field object_;
+    json_field object_;
     const trigger_scope& scope_;
     word_list read_keys_;
 };

@@ -23,7 +23,7 @@ inline word_list schedule_rule_keys() {
 /// Reads one item of `rule.interval`.
 class schedule_rule_reader {
 public:
-    schedule_rule_reader(const field& rule, const trigger_scope& scope)
+    schedule_rule_reader(const json_field& rule, const trigger_scope& scope)
         : rule_{rule, schedule_rule_keys(), scope}, scope_{scope} {}
 
     schedule read() {
@@ -63,13 +63,13 @@ private:
     std::string time() { return compose("{}:{}", {padded{rule_.read("triggerAtHour").integer(0, 23, 0)}, minute()}); }
 
     std::set<int> weekdays() {
-        const field given = rule_.read("triggerAtDay");
+        const json_field given = rule_.read("triggerAtDay");
         if (given.missing()) {
             return {0};
         }
         std::set<int> days;
         given.for_each(
-            [&](const field& day) { days.insert(read_weekday(resolved(day, "triggerAtDay", scope_.options()))); });
+            [&](const json_field& day) { days.insert(read_weekday(resolved(day, "triggerAtDay", scope_.options()))); });
         return days.empty() ? std::set{0, 1, 2, 3, 4, 5, 6} : days;
     }
 
