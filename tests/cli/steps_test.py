@@ -108,7 +108,7 @@ class File(CommandTest):
             (workflow({"type": "command", "command": "ls -l"}), "steps[0].command: 'ls -l' is not allowed"),
             (workflow(command("ls", shell=True)), "steps[0].command: this list is not allowed; write one line"),
             (workflow(command("ls", "a\0b")), r"steps[0].command[1]: 'a\x00b' is not allowed"),
-            (workflow(command("ls", cwd="/")), "steps[0].cwd: unknown key"),
+            (workflow(command("ls", folder="/")), "steps[0].folder: unknown key"),
             (workflow(drafts=True), "drafts: unknown key; did you mean 'draft'?"),
             (workflow(name="first"), "name: two workflows are named 'first'"),
             (workflow(name=""), "name: '' is not allowed"),
