@@ -192,11 +192,11 @@ TEST_CASE("backfill starts with one less priority than its job") {
 }
 
 TEST_CASE("a group has room for its limit less its runs in progress") {
-    CHECK(group_room(4, 0) == 4);
-    CHECK(group_room(4, 3) == 1);
-    CHECK(group_room(4, 4) == 0);
-    CHECK(group_room(4, 9) == 0);  // After its limit was lowered.
-    CHECK(group_room(nf::unlimited, 1'000'000) > 1'000'000);
+    CHECK(room_left(4, 0) == 4);
+    CHECK(room_left(4, 3) == 1);
+    CHECK(room_left(4, 4) == 0);
+    CHECK(room_left(4, 9) == 0);  // After its limit was lowered.
+    CHECK(room_left(nf::unlimited, 1'000'000) > 1'000'000);
 }
 
 }  // namespace admission_test

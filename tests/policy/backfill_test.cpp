@@ -9,7 +9,7 @@ namespace backfill_test {
 /// The ticks, each after its trigger's name, of a backfill that is asked for at 12:00.
 lines planned(const std::vector<nf::trigger>& triggers, const std::string& from, const std::string& to,
               const nf::zone& fallback = {}) {
-    const circumstances noon = moment("12:00", fallback);
+    const time_context noon = moment("12:00", fallback);
     const std::vector<tick> ticks = plan_backfill(added(triggers, noon).triggers, at(from), at(to), noon).value();
     lines all;
     for (const tick& each : ticks) {

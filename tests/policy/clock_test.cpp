@@ -111,7 +111,7 @@ TEST_CASE("a step back is put right only once") {
 }
 
 TEST_CASE("until the clock is set, only what counts in elapsed time is armed") {
-    circumstances unset = moment("1970-01-01T00:05Z");
+    time_context unset = moment("1970-01-01T00:05Z");
     unset.clock_is_set = false;
 
     CHECK(ticks_of(armed("@every 1h", unset), 1) == lines{"1970-01-01T01:05Z"});

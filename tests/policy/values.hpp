@@ -54,12 +54,12 @@ inline nf::zone zone_named(std::string_view name) {
 }
 
 /// `time`, for a scheduler in `fallback` whose clock is set.
-inline circumstances moment(const std::string& time, const nf::zone& fallback = {}) {
+inline time_context moment(const std::string& time, const nf::zone& fallback = {}) {
     return {.now = at(time), .ceiling = at(time), .zone = fallback};
 }
 
 /// The triggers of a job that was added at `time`.
-inline job_timing added(const std::vector<nf::trigger>& triggers, const circumstances& time = moment("12:00")) {
+inline job_timing added(const std::vector<nf::trigger>& triggers, const time_context& time = moment("12:00")) {
     const nf::job_options options;
     job_timing timing;
     apply_edit(timing, update_edit{triggers, &options}, options, {}, time);
@@ -67,7 +67,7 @@ inline job_timing added(const std::vector<nf::trigger>& triggers, const circumst
 }
 
 /// The trigger of a job that was added at `time`.
-inline trigger_state armed(const char* when, const circumstances& time = moment("12:00")) {
+inline trigger_state armed(const char* when, const time_context& time = moment("12:00")) {
     return added({{.when = when}}, time).triggers.at(0);
 }
 

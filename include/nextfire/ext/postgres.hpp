@@ -18,7 +18,7 @@ namespace nextfire {
 struct postgres_options {
     /// How long the others wait before they take over the runs of a member that has gone silent: 100 ms to a day.
     /// It is renewed every third of that, so it does not limit how long a run may last.
-    timespan lease = std::chrono::seconds{30};
+    timespan lease = default_lease;
 };
 
 /// Shares named jobs and one-offs among any number of schedulers, with no leader, through PostgreSQL. Link with

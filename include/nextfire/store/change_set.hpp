@@ -13,7 +13,7 @@
 namespace nextfire::detail {
 
 /// `own`, but no later than the database's time.
-inline circumstances agreed(const transaction& store, circumstances own) {
+inline time_context agreed(const transaction& store, time_context own) {
     const std::chrono::milliseconds lead = own.now - store.agreed_time(own.now);
     own.now -= lead;
     own.ceiling -= lead;
@@ -24,10 +24,10 @@ inline circumstances agreed(const transaction& store, circumstances own) {
 /// that it has been given shows in a query until then.
 class change_set {
 public:
-    change_set(transaction& store, const circumstances& at) : store_{&store}, at_{at} {}
+    change_set(transaction& store, const time_context& at) : store_{&store}, at_{at} {}
 
     [[nodiscard]] transaction& store() const { return *store_; }
-    [[nodiscard]] const circumstances& at() const { return at_; }
+    [[nodiscard]] const time_context& at() const { return at_; }
 
     /// Inserts or updates the run, as its `status` says, and tells whoever should know.
     void put(const run_row& run) {
@@ -37,7 +37,7 @@ public:
         if (run.status == row_status::fresh) {
             add_run(new_runs_, run);
         } else {
-            changed_runs_.add({run.tick.id, word_for(run.place), run.priority, run.group, run.ready_at,
+            changed_runs_.add({run.tick.id, word_for(run.state), run.priority, run.group, run.ready_at,
                                run.tick.attempts, run.member, stop_value(run), crashes_value(run), details_of(run)});
         }
         announce(run);
@@ -49,13 +49,13 @@ public:
             if (run.stop) {
                 store_->ask_to_stop(run.tick.id, *run.stop);
             }
-        } else if (run.place == run_place::held) {
+        } else if (run.state == run_state::held) {
             store_->touch_group(run.group);
-        } else if (run.place == run_place::ready) {
+        } else if (run.state == run_state::ready) {
             store_->tell(news::ready);
-        } else if (run.place == run_place::suspect) {
+        } else if (run.state == run_state::suspect) {
             store_->tell(news::suspects);
-        } else if (run.place == run_place::scheduled) {
+        } else if (run.state == run_state::scheduled) {
             store_->tell(news::due);
         }
     }
@@ -114,15 +114,15 @@ public:
     }
 
     void insert_job(const job_row& job, std::string_view payload) {
-        new_jobs_.add({job.id, job.due, job.options.priority, job.paused, job.id, job.listing, job.added_by, job.name,
-                       job.handler, encode(job.progress), encode_unless_default(job.options), encode(job.triggers),
-                       payload});
+        new_jobs_.add({job.id, job.due, job.options.priority, job.paused, job.id, job.code_version, job.added_by,
+                       job.name, job.handler, encode(job.progress), encode_unless_default(job.options),
+                       encode(job.triggers), payload});
     }
 
     /// Writes all but the name and the payload. With no `revision`, the job keeps its place among those edited.
     void redefine_job(const job_row& job, std::optional<std::int64_t> revision) {
-        redefined_jobs_.add({job.id, job.due, job.options.priority, job.paused, revision, job.listing, job.added_by,
-                             job.handler, encode(job.progress), encode_unless_default(job.options),
+        redefined_jobs_.add({job.id, job.due, job.options.priority, job.paused, revision, job.code_version,
+                             job.added_by, job.handler, encode(job.progress), encode_unless_default(job.options),
                              encode(job.triggers)});
     }
 
@@ -150,12 +150,13 @@ public:
 private:
     void write_jobs() {
         store_->insert(
-            "nextfire_jobs (id, due, priority, paused, revision, listing, added_by, name, handler, progress, options, "
+            "nextfire_jobs (id, due, priority, paused, revision, code_version, added_by, name, handler, progress, "
+            "options, "
             "triggers, payload)",
             new_jobs_);
         store_->change_each(R"sql(
             UPDATE nextfire_jobs
-            SET due = $2, priority = $3, paused = $4, revision = coalesce($5, revision), listing = $6, added_by = $7,
+            SET due = $2, priority = $3, paused = $4, revision = coalesce($5, revision), code_version = $6, added_by = $7,
                 handler = $8, progress = $9, options = $10, triggers = $11
             {from_given} WHERE id = $1)sql",
                             redefined_jobs_);
@@ -189,7 +190,7 @@ private:
     }
 
     transaction* store_;
-    circumstances at_;
+    time_context at_;
     sql_table new_jobs_;
     sql_table redefined_jobs_;
     sql_table payloads_;

@@ -38,7 +38,7 @@ inline other_members read_other_members(transaction& store, std::int64_t own, bo
 }
 
 /// Removes a member that has gone, unless it has just come back, or another is seeing to it.
-inline void remove_dead_member(transaction& store, std::int64_t member, bool is_shared, const circumstances& at) {
+inline void remove_dead_member(transaction& store, std::int64_t member, bool is_shared, const time_context& at) {
     const sql_table locked = store.query(
         "SELECT leaving FROM nextfire_members WHERE id = $1 AND (lease_until <= {now} OR $2 = 0) {skip_locked}",
         {member, is_shared});

@@ -100,7 +100,7 @@ public:
         return job_call{run.work.get(), run.timeout()};
     }
 
-    void finish(claimed_run& run, attempt_result ended) {
+    void finish(claimed_run& run, attempt_result&& ended) {
         pacer_->note_end(run.claim.row.tick.id, ended.duration);
         retire(run, end_kind::attempted, std::move(ended));
     }
@@ -208,7 +208,7 @@ private:
         }
     }
 
-    void retire(claimed_run& run, end_kind kind, attempt_result result) {
+    void retire(claimed_run& run, end_kind kind, attempt_result&& result) {
         if (ends_.empty()) {
             first_end_at_ = real_clock::now();
         }

@@ -53,18 +53,13 @@ public:
 
     /// The run that started last before its process died, if this member can run any such.
     std::vector<claim> claim_suspect() {
-        claim_rows("WHERE state = 'suspect' AND " + can_run() + " ORDER BY ready_at DESC, id LIMIT $1",
+        claim_rows("WHERE state = 'suspect' AND " + is_run_listed("$2") + " ORDER BY ready_at DESC, id LIMIT $1",
                    {1, own_->member, now_});
         return take_claims();
     }
 
 private:
     // In every statement here `$2` is the member, `$3` the time, `$4` the scope's `until`, and `$5` how many.
-
-    static std::string can_run() {
-        return "EXISTS (SELECT 1 FROM nextfire_listings AS able WHERE able.member = $2 AND " +
-               is_listing_of("nextfire_runs.handler", "nextfire_runs.job_name") + ")";
-    }
 
     static std::string is_in_scope(const claim_scope& scope) {
         return std::string{" AND member IS NULL AND (kind <> 'tick' OR ready_at <= $3)"} +
@@ -105,8 +100,8 @@ private:
 
     void claim_of_jobs(std::size_t most, const claim_scope& scope) {
         const std::string rest = "{index: nextfire_runs_of_job} WHERE job = $1 AND state = $6" + is_in_scope(scope) +
-                                 " AND " + can_run() + " ORDER BY scheduled_at, id LIMIT $5";
-        const sql_word ready = word_for(run_place::ready);
+                                 " AND " + is_run_listed("$2") + " ORDER BY scheduled_at, id LIMIT $5";
+        const sql_word ready = word_for(run_state::ready);
         sql_table jobs;
         for (const std::int64_t job : *scope.only_jobs) {
             jobs.add({job, own_->member, now_, scope.until, most, ready});

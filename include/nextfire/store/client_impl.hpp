@@ -18,7 +18,7 @@ namespace nextfire {
 namespace detail {
 
 /// A client goes by the schedulers' default zone.
-inline circumstances client_circumstances(transaction& store, instant now) {
+inline time_context client_circumstances(transaction& store, instant now) {
     return {now, now, default_zone_of(store)};
 }
 

@@ -32,7 +32,7 @@ struct run_end {
 class end_saver {
 public:
     /// It locks the runs' jobs.
-    end_saver(transaction& store, const circumstances& at, std::span<const run_end> ends)
+    end_saver(transaction& store, const time_context& at, std::span<const run_end> ends)
         : changes_{store, at}, ends_{ends}, is_saved_(ends.size()) {
         std::set<std::int64_t> job_ids;
         for (const run_end& end : ends_) {
@@ -120,7 +120,7 @@ private:
         run.stop.reset();
         run.mark_changed();
         run.tick.attempts -= end.kind == end_kind::released ? 1 : 0;
-        run.place = run_place::ready;
+        run.state = run_state::ready;
         if (end.kind == end_kind::crashed) {
             run.make_suspect();
         }
@@ -129,7 +129,7 @@ private:
             changes_.store().post(change_set::event_about(event_kind::retrying, run, failure, changes_.at().now));
             changes_.leave_group(run);
             run.failures.add(end.result);
-            run.place = run_place::scheduled;
+            run.state = run_state::scheduled;
             run.ready_at = saturating_add(changes_.at().ceiling, retry_delay(retry_of(run), ++run.tick.failures));
         }
         return run;

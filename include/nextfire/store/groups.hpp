@@ -41,7 +41,7 @@ public:
 private:
     struct candidate {
         start_order order;
-        run_place place;
+        run_state state;
         bool can_run;  ///< Whether any member can. If not, it should not take room from one that could.
     };
 
@@ -50,14 +50,8 @@ private:
         std::uint64_t taken = 0;  ///< By runs that are not among the candidates.
         std::vector<candidate> candidates;
 
-        [[nodiscard]] std::uint64_t room() const { return group_room(limit, taken); }
+        [[nodiscard]] std::uint64_t room() const { return room_left(limit, taken); }
     };
-
-    static const std::string& can_run() {
-        static const std::string text = "EXISTS (SELECT 1 FROM nextfire_listings AS able WHERE " +
-                                        is_listing_of("nextfire_runs.handler", "nextfire_runs.job_name") + ")";
-        return text;
-    }
 
     /// The place is a parameter so that the index of all ready runs cannot look good to the planner.
     static std::string from_group() {
@@ -88,21 +82,21 @@ private:
         sql_table ready;
         for (const auto& [name, each] : groups_) {
             if (each.limit != unlimited) {
-                counted.add({name, word_for(run_place::ready)});
-                counted.add({name, word_for(run_place::suspect)});
-                ready.add({name, word_for(run_place::ready)});
+                counted.add({name, word_for(run_state::ready)});
+                counted.add({name, word_for(run_state::suspect)});
+                ready.add({name, word_for(run_state::ready)});
             }
         }
         // Counted first: a run can leave this count meanwhile, but none can join it.
         for (const sql_table::row& row : store_->query_each("SELECT $1, count(*)" + from_group(), counted)) {
             groups_.at(std::string{row[0].text}).taken += static_cast<std::uint64_t>(row[1].integer);
         }
-        const std::string select = "SELECT group_name, priority, ready_at, id, " + can_run() + from_group() +
+        const std::string select = "SELECT group_name, priority, ready_at, id, " + is_run_listed() + from_group() +
                                    " AND member IS NULL {skip_locked}";
         for (const sql_table::row& row : store_->query_each(select, ready)) {
             group& owner = groups_.at(std::string{row[0].text});
             owner.taken -= owner.taken > 0 ? 1U : 0U;
-            owner.candidates.push_back({order_of(row), run_place::ready, row[4].integer != 0});
+            owner.candidates.push_back({order_of(row), run_state::ready, row[4].integer != 0});
         }
     }
 
@@ -110,13 +104,13 @@ private:
         sql_table wanted;
         for (const auto& [name, each] : groups_) {
             if (each.room() > 0) {
-                wanted.add({name, word_for(run_place::held), (std::min)(each.room(), most_at_once())});
+                wanted.add({name, word_for(run_state::held), (std::min)(each.room(), most_at_once())});
             }
         }
-        const std::string select = "SELECT group_name, priority, ready_at, id" + from_group() + " AND " + can_run() +
-                                   " ORDER BY priority DESC, ready_at, id LIMIT $3 {skip_locked}";
+        const std::string select = "SELECT group_name, priority, ready_at, id" + from_group() + " AND " +
+                                   is_run_listed() + " ORDER BY priority DESC, ready_at, id LIMIT $3 {skip_locked}";
         for (const sql_table::row& row : store_->query_each(select, wanted)) {
-            groups_.at(std::string{row[0].text}).candidates.push_back({order_of(row), run_place::held, true});
+            groups_.at(std::string{row[0].text}).candidates.push_back({order_of(row), run_state::held, true});
         }
     }
 
@@ -134,11 +128,11 @@ private:
         std::uint64_t room = each.room();
         std::uint64_t released = 0;
         for (const candidate& run : each.candidates) {
-            const run_place place = run.can_run && room > 0 ? run_place::ready : run_place::held;
-            room -= place == run_place::ready ? 1U : 0U;
-            if (place != run.place) {
-                moves.add({run.order.arrival, word_for(place)});
-                released += place == run_place::ready ? 1U : 0U;
+            const run_state state = run.can_run && room > 0 ? run_state::ready : run_state::held;
+            room -= state == run_state::ready ? 1U : 0U;
+            if (state != run.state) {
+                moves.add({run.order.arrival, word_for(state)});
+                released += state == run_state::ready ? 1U : 0U;
             }
         }
         store_->tell(released > 0 ? news::ready : 0U);
@@ -177,8 +171,8 @@ inline std::string select_distinct(std::string_view column, std::string_view sou
 
 /// After the members have changed, and with them which runs any can run.
 inline void touch_all_groups(transaction& store) {
-    for (const char* place : {"held", "ready"}) {
-        const std::string source = compose("nextfire_runs {index: nextfire_runs_in_group} WHERE state = '{}'", {place});
+    for (const char* state : {"held", "ready"}) {
+        const std::string source = compose("nextfire_runs {index: nextfire_runs_in_group} WHERE state = '{}'", {state});
         for (const sql_table::row& row : store.query(select_distinct("group_name", source))) {
             store.touch_group(std::string{row[0].text});
         }

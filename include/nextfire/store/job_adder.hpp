@@ -57,7 +57,7 @@ private:
         }
         try {
             member_->publish_listings();
-            member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+            member_->transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
                 const std::vector<result<std::int64_t>> rows =
                     job_definer{store, at, if_stored::adopt, mark_.load()}.define(jobs);
                 for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -80,7 +80,7 @@ private:
         if (member_->code().has_job(name)) {
             raise(name_in_use(name));
         }
-        const circumstances at = member_->worker()->present();
+        const time_context at = member_->worker()->present();
         const auto job = std::make_shared<const listed_job>(draft.triggers, *draft.options,
                                                             at.clock_is_set ? std::optional{at} : std::nullopt);
         member_->code().add_job(job, work);
@@ -102,7 +102,7 @@ private:
         try {
             member_->publish_listings();
             const std::int64_t row =
-                member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+                member_->transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
                     const given_job given = job->as_given();
                     const std::int64_t defined =
                         job_definer{store, at, if_stored::adopt}.define({&given, 1}).front().value();
@@ -130,7 +130,7 @@ private:
         if (const scheduler_lock held = core_->lock(); !member_->code().row_of(name)) {
             return;
         }
-        const bool is_stored = member_->transact(transaction_kind::read, [&](transaction& store, const circumstances&) {
+        const bool is_stored = member_->transact(transaction_kind::read, [&](transaction& store, const time_context&) {
             return !store.query("SELECT id FROM nextfire_jobs WHERE name = $1", {name}).empty();
         });
         if (!is_stored) {

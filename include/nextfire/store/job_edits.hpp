@@ -27,7 +27,7 @@ inline void require_undamaged(const job_row& job) {
 
 /// Calls `change(job)` and saves the job. False, with nothing done, if there is no such job or `change` gives false.
 template <class Change>
-bool change_job(transaction& store, const circumstances& at, std::int64_t id, Change change) {
+bool change_job(transaction& store, const time_context& at, std::int64_t id, Change change) {
     change_set changes{store, at};
     locked_jobs locked = lock_jobs({id}, changes);
     if (locked.empty()) {
@@ -43,18 +43,18 @@ bool change_job(transaction& store, const circumstances& at, std::int64_t id, Ch
     return true;
 }
 
-inline bool edit_job(transaction& store, const circumstances& at, std::int64_t id, const job_edit& edit) {
+inline bool edit_job(transaction& store, const time_context& at, std::int64_t id, const job_edit& edit) {
     return change_job(store, at, id, [&](locked_job& job) { return job.edit(edit); });
 }
 
-inline bool run_job_now(transaction& store, const circumstances& at, std::int64_t id) {
+inline bool run_job_now(transaction& store, const time_context& at, std::int64_t id) {
     return change_job(store, at, id, [](locked_job& job) {
         job.run_now();
         return true;
     });
 }
 
-inline bool cancel_job(transaction& store, const circumstances& at, std::int64_t id) {
+inline bool cancel_job(transaction& store, const time_context& at, std::int64_t id) {
     return change_job(store, at, id, [](locked_job& job) {
         job.runs().cancel([](const tick&) { return true; }, stop_request::cancel);
         return true;
@@ -62,7 +62,7 @@ inline bool cancel_job(transaction& store, const circumstances& at, std::int64_t
 }
 
 /// Gives how many ticks, unless there is no such job.
-inline std::optional<std::size_t> backfill_job(transaction& store, const circumstances& at, std::int64_t id,
+inline std::optional<std::size_t> backfill_job(transaction& store, const time_context& at, std::int64_t id,
                                                instant from, instant to) {
     std::optional<std::size_t> count;
     change_job(store, at, id, [&](locked_job& job) {
@@ -79,7 +79,7 @@ inline std::optional<std::size_t> backfill_job(transaction& store, const circums
 
 /// It works on a damaged job too. A run that has started keeps its row, and its place in its group, until it ends.
 /// Gives the job's name, unless there is no such job.
-inline std::optional<std::string> remove_job(transaction& store, const circumstances& at, std::int64_t id) {
+inline std::optional<std::string> remove_job(transaction& store, const time_context& at, std::int64_t id) {
     const sql_table removed = store.query("DELETE FROM nextfire_jobs WHERE id = $1 RETURNING name", {id});
     if (removed.empty()) {
         return std::nullopt;
@@ -104,8 +104,8 @@ inline std::optional<std::string> remove_job(transaction& store, const circumsta
 struct given_job {
     std::span<const trigger> triggers{};
     const job_options* options = nullptr;
-    const handler_call* call = nullptr;     ///< Null for a job in code.
-    std::optional<std::int64_t> listing{};  ///< For a job in code, its version.
+    const handler_call* call = nullptr;          ///< Null for a job in code.
+    std::optional<std::int64_t> code_version{};  ///< For a job in code, its version.
 };
 
 /// What happens if the store has a job of that name.
@@ -119,7 +119,7 @@ enum class if_stored : std::uint8_t {
 class job_definer {
 public:
     /// `adder` tells a scheduler's own earlier adds, which it may not repeat, from those of others.
-    job_definer(transaction& store, const circumstances& at, if_stored choice, std::optional<std::int64_t> adder = {})
+    job_definer(transaction& store, const time_context& at, if_stored choice, std::optional<std::int64_t> adder = {})
         : store_{&store}, at_{at}, choice_{choice}, adder_{adder} {}
 
     /// Gives the id of each job's row, or why it is refused. The names differ.
@@ -162,7 +162,7 @@ private:
         const handler_call& call = given.call ? *given.call : no_call;
         locked_job job{{.id = store_->new_id(), .name = given.options->name, .handler = call.handler}, changes};
         job.edit(update_edit{given.triggers, given.options, !given.options->enabled});
-        job.note_listed(given.triggers, given.options->enabled, given.listing, adder_);
+        job.note_listed(given.triggers, given.options->enabled, given.code_version, adder_);
         job.insert(call.payload);
         return job.row().id;
     }
@@ -179,7 +179,7 @@ private:
         const bool keeps_pause = adopts && given.options->enabled == row.triggers.job_listed_on;
         job.timing(if_unreadable::no_ticks);
         job.edit(update_edit{triggers, given.options, keeps_pause ? row.paused : !given.options->enabled});
-        job.note_listed(given.triggers, given.options->enabled, given.listing, adder_);
+        job.note_listed(given.triggers, given.options->enabled, given.code_version, adder_);
         if (given.call || !row.handler.empty()) {
             job.set_call(given.call ? *given.call : handler_call{});
         }
@@ -228,14 +228,14 @@ private:
     bool is_run_by_a_member(const job_row& row) {
         return !store_
                     ->query(R"sql(
-            SELECT 1 FROM nextfire_listings AS able JOIN nextfire_members AS holder ON holder.id = able.member
-            WHERE able.handler = $1 AND able.job_name = $2 AND lease_until > {now} LIMIT 1)sql",
+            SELECT 1 FROM nextfire_listings AS listing JOIN nextfire_members AS holder ON holder.id = listing.member
+            WHERE listing.handler = $1 AND listing.job_name = $2 AND lease_until > {now} LIMIT 1)sql",
                             {row.handler, row.handler.empty() ? row.name : std::string{}})
                     .empty();
     }
 
     transaction* store_;
-    circumstances at_;
+    time_context at_;
     if_stored choice_;
     std::optional<std::int64_t> adder_;
 };

@@ -38,7 +38,7 @@ public:
                 return row ? member_->code().id_of(*row, name) : member_->code().early_id_of(name);
             }
         }
-        const sql_table found = read([&](transaction& store, const circumstances&) {
+        const sql_table found = read([&](transaction& store, const time_context&) {
             return store.query("SELECT id FROM nextfire_jobs WHERE name = $1 AND " + has_a_member(), {name});
         });
         const scheduler_lock held = core_->lock();
@@ -58,7 +58,7 @@ public:
     }
 
     std::vector<job_status> statuses() {
-        const std::vector<job_snapshot> jobs = read([](transaction& store, const circumstances& at) {
+        const std::vector<job_snapshot> jobs = read([](transaction& store, const time_context& at) {
             return read_snapshots(store, store.query(select_jobs("WHERE " + has_a_member() + " ORDER BY id")), at.zone);
         });
         std::vector<job_status> all;
@@ -74,7 +74,7 @@ public:
     }
 
     std::vector<upcoming_fire> upcoming(std::size_t count) {
-        const std::vector<job_snapshot> jobs = read([count](transaction& store, const circumstances& at) {
+        const std::vector<job_snapshot> jobs = read([count](transaction& store, const time_context& at) {
             return read_snapshots(store, select_soonest_jobs(store, count), at.zone);
         });
         const scheduler_lock held = core_->lock();
@@ -92,7 +92,7 @@ public:
         if (!row) {
             return {};
         }
-        return read([&](transaction& store, const circumstances&) { return history_of_job(store, *row); });
+        return read([&](transaction& store, const time_context&) { return history_of_job(store, *row); });
     }
 
     /// A run that no member has claimed counts if this one is sure to.
@@ -105,15 +105,14 @@ public:
         }
         held.unlock();
         sql_table asked;
-        asked.add({*row, word_for(run_place::ready), will_claim, member_->lease().member()});
-        return read([&](transaction& store, const circumstances&) {
+        asked.add({*row, word_for(run_state::ready), will_claim, member_->lease().member()});
+        return read([&](transaction& store, const time_context&) {
             return !store
                         .query_each(
                             "SELECT 1 FROM nextfire_runs WHERE job = $1 AND state = $2 AND ("
                             "member IN (SELECT id FROM nextfire_members WHERE lease_until > {now}) OR member IS NULL "
-                            "AND $3 <> 0 AND "
-                            "EXISTS (SELECT 1 FROM nextfire_listings AS able WHERE able.member = $4 AND " +
-                                is_listing_of("nextfire_runs.handler", "nextfire_runs.job_name") + ")) LIMIT 1",
+                            "AND $3 <> 0 AND " +
+                                is_run_listed("$4") + ") LIMIT 1",
                             asked)
                         .empty();
         });
@@ -121,7 +120,7 @@ public:
 
 private:
     template <class Work>
-    auto read(Work work) -> std::invoke_result_t<Work, transaction&, const circumstances&> {
+    auto read(Work work) -> std::invoke_result_t<Work, transaction&, const time_context&> {
         await_own_ends();
         return member_->transact(transaction_kind::read, work);
     }
@@ -133,7 +132,7 @@ private:
             const auto waiting = member_->code().waiting_jobs();
             return waiting.contains(id) ? std::optional{snapshot_of(*waiting.at(id))} : std::nullopt;
         }
-        std::vector<job_snapshot> found = read([&](transaction& store, const circumstances& at) {
+        std::vector<job_snapshot> found = read([&](transaction& store, const time_context& at) {
             return read_snapshots(store, store.query(select_jobs("WHERE id = $1"), {*row}), at.zone);
         });
         return found.empty() ? std::nullopt : std::optional{std::move(found.front())};

@@ -35,7 +35,7 @@ inline std::vector<job_snapshot> read_snapshots(transaction& store, const sql_ta
             job.timing = restore_timing(job.row, fallback, if_unreadable::no_ticks);
         }
         if (job.row.progress.load.running > 0 && !job.row.options.group.empty()) {
-            running.add({job.row.id, word_for(run_place::held), jobs.size() - 1});
+            running.add({job.row.id, word_for(run_state::held), jobs.size() - 1});
         }
     }
     for (const sql_table::row& row :
@@ -49,8 +49,7 @@ inline std::vector<job_snapshot> read_snapshots(transaction& store, const sql_ta
 /// The condition that some member can run the row of nextfire_jobs. A scheduler shows only such jobs: one that no code
 /// lists any more stays in the store, but is not among its own.
 inline std::string has_a_member() {
-    return "EXISTS (SELECT 1 FROM nextfire_listings AS able WHERE " +
-           is_listing_of("nextfire_jobs.handler", "nextfire_jobs.name") + ")";
+    return is_listed("nextfire_jobs.handler", "nextfire_jobs.name", {});
 }
 
 /// The rows of enough jobs to hold the fleet's next `count` ticks.

@@ -86,8 +86,8 @@ struct job_row {
     std::string handler{};         ///< Empty for a job in code.
     std::optional<instant> due{};  ///< When its next run is planned.
     bool paused = false;
-    std::optional<std::int64_t> listing{};   ///< For a job in code: which version of it was added last.
-    std::optional<std::int64_t> added_by{};  ///< For any other: the scheduler that added it last.
+    std::optional<std::int64_t> code_version{};  ///< For a job in code: which version of it was added last.
+    std::optional<std::int64_t> added_by{};      ///< For any other: the scheduler that added it last.
     job_options options{};
     trigger_list triggers{};
     job_progress progress{};
@@ -107,7 +107,7 @@ constexpr std::int64_t row_of_id(job_id id) {
 }
 
 inline constexpr std::string_view job_columns =
-    "id, name, handler, due, paused, listing, added_by, options, triggers, progress";
+    "id, name, handler, due, paused, code_version, added_by, options, triggers, progress";
 
 /// The query whose rows `read_job` takes. `rest` follows the table's name.
 inline std::string select_jobs(std::string_view rest) {
@@ -120,7 +120,7 @@ inline job_row read_job(const sql_table::row& row) {
                 .handler = std::string{row[2].text},
                 .due = row[3].time_or_none(),
                 .paused = row[4].integer != 0,
-                .listing = row[5].integer_or_none(),
+                .code_version = row[5].integer_or_none(),
                 .added_by = row[6].integer_or_none()};
     const result<void> decoded = capture([&] {
         job.options = decode<job_options>(row[7].text);

@@ -20,10 +20,10 @@ namespace nextfire::detail {
 struct listed_job {
     std::vector<trigger> triggers;
     job_options options;
-    std::optional<circumstances> added_at;  ///< Unless the clock was not set.
-    std::int64_t version = 0;               ///< The same wherever the same code lists it.
+    std::optional<time_context> added_at;  ///< Unless the clock was not set.
+    std::int64_t version = 0;              ///< The same wherever the same code lists it.
 
-    listed_job(std::span<const trigger> given, job_options chosen, std::optional<circumstances> at)
+    listed_job(std::span<const trigger> given, job_options chosen, std::optional<time_context> at)
         : triggers(given.begin(), given.end()), options{std::move(chosen)}, added_at{at} {
         std::string text = encode(options) + encode(options.enabled);
         for (const trigger& each : triggers) {
@@ -206,7 +206,7 @@ inline void list_abilities(transaction& store, std::int64_t member, const std::v
     }
     store.change_each(R"sql(
         INSERT INTO nextfire_listings SELECT $1, $2, $3, $4 {from_given} WHERE true
-        ON CONFLICT (handler, job_name, member) DO UPDATE SET listing = excluded.listing)sql",
+        ON CONFLICT (handler, job_name, member) DO UPDATE SET code_version = excluded.code_version)sql",
                       rows);
 }
 
@@ -216,10 +216,10 @@ inline std::vector<std::string> jobs_to_relist(transaction& store, std::int64_t 
     std::vector<std::string> names;
     for (const sql_table::row& row : store.query(R"sql(
             SELECT job.name FROM nextfire_listings AS own JOIN nextfire_jobs AS job ON job.name = own.job_name
-            WHERE own.handler = '' AND own.member = $1 AND job.handler = '' AND job.listing <> own.listing
+            WHERE own.handler = '' AND own.member = $1 AND job.handler = '' AND job.code_version <> own.code_version
               AND NOT EXISTS (
                 SELECT 1 FROM nextfire_listings AS other
-                WHERE other.handler = '' AND other.job_name = job.name AND other.listing = job.listing))sql",
+                WHERE other.handler = '' AND other.job_name = job.name AND other.code_version = job.code_version))sql",
                                                  {member})) {
         names.emplace_back(row[0].text);
     }

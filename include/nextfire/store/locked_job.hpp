@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <nextfire/runtime/policy/clock_step.hpp>
+#include <nextfire/runtime/policy/reports.hpp>
 #include <nextfire/store/locked_runs.hpp>
 
 namespace nextfire::detail {
@@ -85,13 +86,13 @@ public:
     }
 
     /// Notes how `add` or `put` gave the job, once it has been edited to match.
-    void note_listed(std::span<const trigger> given, bool enabled, std::optional<std::int64_t> listing,
+    void note_listed(std::span<const trigger> given, bool enabled, std::optional<std::int64_t> code_version,
                      std::optional<std::int64_t> added_by) {
         for (std::size_t index = 0; index < given.size(); ++index) {
             row_.triggers.all[index].listed_on = given[index].enabled;
         }
         row_.triggers.job_listed_on = enabled;
-        row_.listing = listing;
+        row_.code_version = code_version;
         row_.added_by = added_by;
     }
 
@@ -107,9 +108,7 @@ public:
     }
 
     void run_now() {
-        const job_timing& own = timing(if_unreadable::no_ticks);
-        const zone& fallback = changes_->at().zone;
-        const zone place = own.triggers.empty() ? fallback : own.triggers.front().when.own_zone().value_or(fallback);
+        const zone place = zone_of_manual_run(timing(if_unreadable::no_ticks).triggers, changes_->at().zone);
         timing_.reset();  // They were only looked at, and may not all have been read.
         runs_.admit({.at = changes_->at().now, .kind = tick_kind::manual, .zone = place});
     }
@@ -148,8 +147,8 @@ public:
 
 private:
     /// A member whose clock is behind must not set a job back, so the job's own time never goes backwards.
-    circumstances edit_time() {
-        circumstances at = changes_->at();
+    time_context edit_time() {
+        time_context at = changes_->at();
         at.now = row_.progress.aimed_at = (std::max)(at.now, row_.progress.aimed_at);
         at.ceiling = (std::max)(at.ceiling, at.now);
         return at;

@@ -14,7 +14,7 @@
 
 namespace nextfire::detail {
 
-/// Takes the job. It waits for a claim that is under way.
+/// Its parameter is the job. It waits for a claim that is under way.
 inline const std::string& select_slot_holders() {
     static const std::string text = select_runs(
         "{index: nextfire_runs_of_job} WHERE job = $1 AND state IN ('scheduled', 'held', 'ready', 'suspect') "
@@ -32,7 +32,7 @@ inline run_record record_of_unrun(const run_row& run, outcome why, instant now) 
 
 /// As in memory, a job's run that is cancelled between two attempts ends with its last failure.
 inline run_record record_of_cancelled_tick(const run_row& run, instant now) {
-    const bool is_between_attempts = run.failures.last && run.place != run_place::suspect;
+    const bool is_between_attempts = run.failures.last && run.state != run_state::suspect;
     return is_between_attempts ? record_of_last_failure(run.tick, run.failures)
                                : record_of_unrun(run, outcome::cancelled, now);
 }
@@ -45,16 +45,12 @@ public:
         : job_{&job},
           load_{&job.progress.load},
           changes_{&changes},
-          live_{job.id, run_place::line, load_->waiting},
-          backfill_{job.id, run_place::backfill, load_->backfill_waiting},
+          live_{job.id, run_state::line, load_->waiting},
+          backfill_{job.id, run_state::backfill, load_->backfill_waiting},
           has_all_holders_{load_->running == 0} {}
 
     /// Whether admitting a tick may have to look at the runs that hold slots, and they have not been read.
-    [[nodiscard]] bool needs_holders() const {
-        const job_options& options = job_->options;
-        return !has_all_holders_ && options.max_concurrent != unlimited &&
-               (options.catch_up == catch_up::all || options.when_busy == when_busy::replace);
-    }
+    [[nodiscard]] bool needs_holders() const { return !has_all_holders_ && admission_needs_holders(job_->options); }
 
     /// Takes the rows of `select_slot_holders`. They are the truth, so the job's load is counted again from them.
     void receive_holders(std::vector<run_row> stored) {
@@ -71,7 +67,7 @@ public:
 
     /// Appends to `requests` what `select_line` should read for `fill_slots`.
     void request_next(sql_table& requests) const {
-        const std::uint64_t free = group_room(job_->options.max_concurrent, load_->running);
+        const std::uint64_t free = room_left(job_->options.max_concurrent, load_->running);
         live_.request(requests, free);
         backfill_.request(requests, free - (std::min)(free, load_->waiting));
     }

@@ -12,6 +12,9 @@ namespace nextfire {
 
 class store_backend;
 
+/// How long a scheduler's lease on its store lasts, unless it is given another.
+inline constexpr std::chrono::seconds default_lease{30};
+
 /// What a store is opened for.
 enum class store_access : std::uint8_t {
     schedule,  ///< For a scheduler. Tables that are missing are created, and older ones migrated.
@@ -22,7 +25,7 @@ enum class store_access : std::uint8_t {
 /// A store on any database, given its `store_backend`, which <nextfire/store/backend.hpp> declares. A scheduler holds
 /// a `lease` on it. It fails, and changes nothing, if the tables are of a version that it cannot use.
 result<store> make_store(std::unique_ptr<store_backend> backend, store_access access = store_access::schedule,
-                         timespan lease = std::chrono::seconds{30});
+                         timespan lease = default_lease);
 
 }  // namespace nextfire
 

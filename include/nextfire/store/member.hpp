@@ -49,13 +49,13 @@ public:
     }
 
     bool edit(job_id id, const job_edit& change) override {
-        return write(id, [&](transaction& store, const circumstances& at, std::int64_t row) {
+        return write(id, [&](transaction& store, const time_context& at, std::int64_t row) {
             return edit_job(store, at, row, change);
         });
     }
 
     bool set_payload(job_id id, const std::string& payload) override {
-        return write(id, [&](transaction& store, const circumstances&, std::int64_t row) {
+        return write(id, [&](transaction& store, const time_context&, std::int64_t row) {
             return !store
                         .query("UPDATE nextfire_jobs SET payload = $2, revision = $3 WHERE id = $1 RETURNING id",
                                {row, payload, store.new_id()})
@@ -65,7 +65,7 @@ public:
 
     bool remove(job_id id) override {
         std::optional<std::string> name;
-        const bool is_removed = write(id, [&](transaction& store, const circumstances& at, std::int64_t row) {
+        const bool is_removed = write(id, [&](transaction& store, const time_context& at, std::int64_t row) {
             name = remove_job(store, at, row);
             if (name) {
                 store.query("DELETE FROM nextfire_listings WHERE handler = '' AND job_name = $1 AND member = $2",
@@ -85,14 +85,14 @@ public:
     bool cancel(job_id id) override { return write(id, cancel_job); }
 
     std::optional<std::size_t> backfill(job_id id, instant from, instant to) override {
-        return ask_for_runs(id, [&](transaction& store, const circumstances& at, std::int64_t row) {
+        return ask_for_runs(id, [&](transaction& store, const time_context& at, std::int64_t row) {
             return backfill_job(store, at, row, from, to);
         });
     }
 
     void set_limit(const std::string& group, int limit) override {
         if (!is_closed_) {
-            membership_.transact(transaction_kind::write, [&](transaction& store, const circumstances&) {
+            membership_.transact(transaction_kind::write, [&](transaction& store, const time_context&) {
                 store_group_limit(store, group, limit);
                 return true;
             });
@@ -175,16 +175,16 @@ private:
         worker_->take_in(committed);
     }
 
-    /// Returns `change(transaction, circumstances, row)`; or the answer for a stale id, which is that type's default.
+    /// Returns `change(transaction, time_context, row)`; or the answer for a stale id, which is that type's default.
     template <class Change,
-              class Answer = std::invoke_result_t<Change, transaction&, const circumstances&, std::int64_t>>
+              class Answer = std::invoke_result_t<Change, transaction&, const time_context&, std::int64_t>>
     Answer write(job_id id, Change change) {
         if (is_closed_) {
             return {};
         }
         reader_.await_own_ends();
         membership_.publish_listings();
-        return membership_.transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+        return membership_.transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
             const std::optional<std::int64_t> row = reader_.row_of(id);
             return row ? change(store, at, *row) : Answer{};
         });
@@ -192,7 +192,7 @@ private:
 
     /// As `write`, for a call that makes runs. This member then claims them, even if it is not driven.
     template <class Change,
-              class Answer = std::invoke_result_t<Change, transaction&, const circumstances&, std::int64_t>>
+              class Answer = std::invoke_result_t<Change, transaction&, const time_context&, std::int64_t>>
     Answer ask_for_runs(job_id id, Change change) {
         if (const scheduler_lock held = core_->lock(); core_->stage() != lifecycle::open) {
             return {};

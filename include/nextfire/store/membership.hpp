@@ -38,11 +38,11 @@ public:
         return database_->begin({kind, lease_.member(), &give_up_, is_urgent});
     }
 
-    /// Returns `work(transaction, circumstances)`, once that has committed and the worker has been told.
+    /// Returns `work(transaction, time_context)`, once that has committed and the worker has been told.
     template <class Work>
     auto transact(transaction_kind kind, Work work) {
         scheduler_lock held = core_->enter();
-        const circumstances own = worker_->present();
+        const time_context own = worker_->present();
         const bool has_listener = core_->mail().has_listener;
         held.unlock();
         if (kind != transaction_kind::read && !own.clock_is_set) {
@@ -86,7 +86,7 @@ public:
     std::size_t remove_dead_members(const other_members& others) {
         for (const std::int64_t gone : others.gone) {
             database_->backend().end_transactions_of(gone, give_up_);
-            transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+            transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
                 remove_dead_member(store, gone, lease_.is_shared(), at);
                 return true;
             });
@@ -98,7 +98,7 @@ public:
     void leave() {
         lease_.end();
         if (lease_.has_joined()) {
-            transact(transaction_kind::write, [this](transaction& store, const circumstances& at) {
+            transact(transaction_kind::write, [this](transaction& store, const time_context& at) {
                 remove_member(store, lease_.member(), true, at);
                 return true;
             });
@@ -129,7 +129,7 @@ private:
     void join() {
         noting_failure([this] { lease_.renew(); });
         if (!lease_.is_shared()) {
-            remove_dead_members(transact(transaction_kind::read, [this](transaction& store, const circumstances&) {
+            remove_dead_members(transact(transaction_kind::read, [this](transaction& store, const time_context&) {
                 return read_other_members(store, lease_.member(), false);
             }));
         }
@@ -137,13 +137,13 @@ private:
 
     void publish(const unpublished& waiting) {
         const std::vector<result<std::int64_t>> rows =
-            transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+            transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
                 std::vector<result<std::int64_t>> defined;
                 listed_jobs accepted = waiting.to_list;
                 for (const auto& job : waiting.to_define) {
                     // It counts from when it was added, so the ticks of the outage are not lost.
                     const given_job given = job->as_given();
-                    const circumstances since = job->added_at ? agreed(store, *job->added_at) : at;
+                    const time_context since = job->added_at ? agreed(store, *job->added_at) : at;
                     defined.push_back(job_definer{store, since, if_stored::adopt}.define({&given, 1}).front());
                     if (defined.back()) {
                         accepted.push_back(job);

@@ -37,8 +37,8 @@ struct abilities {
 /// The condition that the member `$2` can run the job or run whose handler is `$1`, and whose job is `job_name`.
 inline std::string is_in_lane(std::string_view job_name) {
     return compose(
-        "handler = $1 AND ($1 <> '' OR EXISTS (SELECT 1 FROM nextfire_listings AS able "
-        "WHERE able.handler = '' AND able.job_name = {} AND able.member = $2))",
+        "handler = $1 AND ($1 <> '' OR EXISTS (SELECT 1 FROM nextfire_listings AS listing "
+        "WHERE listing.handler = '' AND listing.job_name = {} AND listing.member = $2))",
         {job_name});
 }
 
@@ -54,7 +54,7 @@ inline event load_failure(instant now, const std::string& job_name, std::string_
 class planner {
 public:
     /// Gives whether more may be due than it has dealt with.
-    bool plan(transaction& store, const abilities& own, const circumstances& at, const due_time& time) {
+    bool plan(transaction& store, const abilities& own, const time_context& at, const due_time& time) {
         const bool has_more_ticks = plan_ticks(store, own, at, time);
         return release_scheduled(store, time.horizon) || has_more_ticks;
     }
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    bool plan_ticks(transaction& store, const abilities& own, const circumstances& at, const due_time& time) {
+    bool plan_ticks(transaction& store, const abilities& own, const time_context& at, const due_time& time) {
         static const std::string select =
             select_jobs("{index: nextfire_jobs_due} WHERE " + is_in_lane("nextfire_jobs.name") +
                         " AND due <= $3 ORDER BY due, priority DESC LIMIT $4 {skip_locked}");

@@ -62,7 +62,7 @@ public:
     }
 
     /// Sees to the next batch, in a transaction of its own, which it commits. `at` is by the store's clock.
-    void advance(transaction& store, const circumstances& at) {
+    void advance(transaction& store, const time_context& at) {
         pass& current = passes_.front();
         change_set changes{store, at};
         locked_jobs jobs = as_locked(store.query(select_jobs("WHERE id > $1 ORDER BY id LIMIT $2 {for_update}"),

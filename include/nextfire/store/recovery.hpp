@@ -61,7 +61,7 @@ inline std::vector<run_end> judge_crash(transaction& store, std::vector<run_row>
 }
 
 /// Deletes the member's row, and frees its runs. If it had said that it `was_leaving`, its death is no crash.
-inline void remove_member(transaction& store, std::int64_t member, bool was_leaving, const circumstances& at) {
+inline void remove_member(transaction& store, std::int64_t member, bool was_leaving, const time_context& at) {
     store.query("DELETE FROM nextfire_members WHERE id = $1", {member});
     store.query("DELETE FROM nextfire_listings WHERE member NOT IN (SELECT id FROM nextfire_members)");
     std::vector<run_row> runs = runs_claimed_by(store, member);

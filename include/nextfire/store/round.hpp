@@ -20,7 +20,7 @@ namespace nextfire::detail {
 
 /// What a round is to do, as decided under the scheduler's lock.
 struct round_plan {
-    circumstances at{};  ///< By the member's own clock.
+    time_context at{};  ///< By the member's own clock.
     abilities own{};
     std::vector<run_end> ends{};
     unsigned news = 0;                   ///< The steps to take, besides any that the round itself gives cause for.
@@ -76,7 +76,7 @@ public:
           plan_{&plan},
           planner_{&ticks},
           at_{agreed(store, plan.at)},
-          todo_{plan.news & ~news::chores} {
+          pending_steps_{plan.news & ~news::chores} {
         result_.clock_lead = plan.at.now - at_.now;
     }
 
@@ -92,7 +92,7 @@ public:
         fill_groups();
         claim_runs();
         collect_news();
-        result_.left = todo_;
+        result_.left = pending_steps_;
         store_->tell(told_);
         result_.after = store_->commit();
         result_.left |= result_.after.news & news::groups;
@@ -103,13 +103,13 @@ private:
     /// Whether `step` has anything to do. The caller is then to do it.
     bool take(unsigned step) {
         collect_news();
-        return (std::exchange(todo_, todo_ & ~step) & step) != 0;
+        return (std::exchange(pending_steps_, pending_steps_ & ~step) & step) != 0;
     }
 
     void collect_news() {
         const unsigned heard = store_->take_news();
         told_ |= heard;
-        todo_ |= heard & ~(news::stops | news::chores);
+        pending_steps_ |= heard & ~(news::stops | news::chores);
     }
 
     void release_unknown_claims() {
@@ -154,7 +154,7 @@ private:
         take(news::due);
         result_.has_planned = true;
         if (has_more) {
-            todo_ |= news::due;
+            pending_steps_ |= news::due;
         } else if (const std::optional<instant> next = planner::next_due(*store_, plan_->own)) {
             // What is due, and was not planned, is locked by another member. That is about to see to it.
             constexpr std::chrono::milliseconds soon{10};
@@ -167,7 +167,7 @@ private:
             return;
         }
         if (take(news::groups) && take_group_changes(*store_)) {
-            todo_ |= news::groups;
+            pending_steps_ |= news::groups;
         }
         if (const std::set<std::string> touched = store_->take_touched_groups(); !touched.empty()) {
             result_.is_contended = !group_filler{*store_, touched}.fill();
@@ -182,20 +182,20 @@ private:
         if (plan_->may_try_suspect && take(news::suspects)) {
             result_.claims = taker.claim_suspect();
             result_.is_trial = !result_.claims.empty();
-            todo_ |= result_.is_trial ? news::suspects : 0U;
+            pending_steps_ |= result_.is_trial ? news::suspects : 0U;
         }
         if (!result_.is_trial && plan_->room > 0 && take(news::ready)) {
             result_.claims = taker.claim_ready(plan_->room, *plan_->scope);
             result_.has_claimed = true;
-            todo_ |= result_.claims.size() == plan_->room ? news::ready : 0U;
+            pending_steps_ |= result_.claims.size() == plan_->room ? news::ready : 0U;
         }
     }
 
     transaction* store_;
     const round_plan* plan_;
     planner* planner_;
-    circumstances at_;  // By the time that the member and the database agree on.
-    unsigned todo_;
+    time_context at_;  // By the time that the member and the database agree on.
+    unsigned pending_steps_;
     unsigned told_ = 0;
     round_result result_;
 };

@@ -97,7 +97,7 @@ private:
         known.insert(plan.own.handlers.begin(), plan.own.handlers.end());
         bool has_more = false;
         const other_members others =
-            member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+            member_->transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
                 check_times(store, at);
                 report_missing_handlers(store, known, at.now);
                 has_more = prune_history(store, at.now);
@@ -114,7 +114,7 @@ private:
         return has_more ? news::chores : 0U;
     }
 
-    void check_times(transaction& store, const circumstances& at) {
+    void check_times(transaction& store, const time_context& at) {
         if (has_new_zones_) {
             reaimer_.check_zones(store, at.zone);
         }
@@ -130,7 +130,7 @@ private:
         if (!has_removed && departures_followed_ == departures_seen_ && handlers_followed_ == plan.own.handlers) {
             return;
         }
-        member_->transact(transaction_kind::write, [&](transaction& store, const circumstances& at) {
+        member_->transact(transaction_kind::write, [&](transaction& store, const time_context& at) {
             relist(store, at, plan.own.member);
             touch_all_groups(store);
             return true;
@@ -140,7 +140,7 @@ private:
         plan.news |= news::due | news::groups | news::ready;
     }
 
-    void relist(transaction& store, const circumstances& at, std::int64_t member) {
+    void relist(transaction& store, const time_context& at, std::int64_t member) {
         for (const std::string& name : jobs_to_relist(store, member)) {
             scheduler_lock held = member_->core().lock();
             const std::shared_ptr<const listed_job> own = member_->code().job_named(name);
@@ -158,7 +158,7 @@ private:
             return 0;
         }
         transaction store = member_->begin(transaction_kind::write);
-        circumstances at = plan.at;
+        time_context at = plan.at;
         at.now = at.ceiling = store.facts().database_time.value_or(at.now);
         reaimer_.advance(store, at);
         plan.news |= news::due;

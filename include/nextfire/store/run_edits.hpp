@@ -57,7 +57,7 @@ inline locked_jobs lock_job_of(const run_location& run, change_set& changes) {
 }
 
 /// Gives what the run is afterwards.
-inline run_state cancel_run(transaction& store, const circumstances& at, run_id id) {
+inline run_state cancel_run(transaction& store, const time_context& at, run_id id) {
     const run_location location = locate_run(store, id);
     if (location.has_ended) {
         raise("run {} has ended already, so it cannot be cancelled", {id.value});
@@ -96,7 +96,7 @@ inline run_row revived(history_row ended, instant now) {
     return run;
 }
 
-inline void retry_run(transaction& store, const circumstances& at, run_id id) {
+inline void retry_run(transaction& store, const time_context& at, run_id id) {
     const run_location location = locate_run(store, id);
     if (!location.has_ended) {
         raise("run {} has not ended; only one that has failed can be retried", {id.value});

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <nextfire/runtime/detail/capture.hpp>
+#include <nextfire/store/client_types.hpp>
 #include <nextfire/store/documents.hpp>
 #include <nextfire/store/transaction.hpp>
 
@@ -19,7 +20,7 @@
 namespace nextfire::detail {
 
 /// Where a run waits. One of a job holds a slot in every state but the first two.
-enum class run_place : std::uint8_t {
+enum class run_state : std::uint8_t {
     line,       ///< For a slot of its job.
     backfill,   ///< For a slot that no live tick wants.
     scheduled,  ///< For its time, or that of its retry.
@@ -28,12 +29,12 @@ enum class run_place : std::uint8_t {
     suspect,    ///< As `ready`, but it was in a crash.
 };
 
-inline constexpr std::array<std::string_view, 6> place_words{"line", "backfill", "scheduled",
+inline constexpr std::array<std::string_view, 6> state_words{"line", "backfill", "scheduled",
                                                              "held", "ready",    "suspect"};
 inline constexpr std::array<std::string_view, 4> kind_words{"tick", "manual", "backfill", "one-off"};
 
-inline sql_word word_for(run_place place) {
-    return {place_words.at(static_cast<std::size_t>(place))};
+inline sql_word word_for(run_state state) {
+    return {state_words.at(static_cast<std::size_t>(state))};
 }
 
 inline sql_word word_for(tick_kind kind) {
@@ -55,7 +56,7 @@ struct one_off_rules {
     retry_policy retry{};
     std::optional<timespan> timeout{};
     std::optional<timespan> deadline{};
-    timespan keep = std::chrono::days{7};
+    timespan keep = enqueue_options{}.keep;
 
     [[nodiscard]] job_options as_options() const { return {.deadline = deadline, .timeout = timeout, .retry = retry}; }
 
@@ -68,7 +69,7 @@ enum class row_status : std::uint8_t { stored, changed, fresh };
 
 struct run_row {
     detail::tick tick{};  ///< Its zone is not stored as such: see `zone_name`.
-    run_place place = run_place::ready;
+    run_state state = run_state::ready;
     row_status status = row_status::fresh;
     instant ready_at{};
     int priority = 0;
@@ -90,14 +91,14 @@ struct run_row {
 
     [[nodiscard]] start_order order() const { return {priority, ready_at, tick.id.value}; }
 
-    [[nodiscard]] bool counts_towards_group() const { return place == run_place::ready || place == run_place::suspect; }
+    [[nodiscard]] bool counts_towards_group() const { return state == run_state::ready || state == run_state::suspect; }
 
     /// Puts it where it waits for nothing but its group and a member.
-    void make_ready() { place = group.empty() ? run_place::ready : run_place::held; }
+    void make_ready() { state = group.empty() ? run_state::ready : run_state::held; }
 
     /// Suspects are tried by when they started, but that column must stay out of the indexes.
     void make_suspect() {
-        place = run_place::suspect;
+        state = run_state::suspect;
         ready_at = started_at.value_or(ready_at);
     }
 
@@ -170,7 +171,7 @@ inline run_row read_run(const sql_table::row& row) {
                          .kind = read_word<tick_kind>(kind_words, row[11].text),
                          .id = {row[0].integer},
                          .attempts = static_cast<int>(row[4].integer)},
-                .place = read_word<run_place>(place_words, row[10].text),
+                .state = read_word<run_state>(state_words, row[10].text),
                 .status = row_status::stored,
                 .ready_at = row[2].time(),
                 .priority = static_cast<int>(row[3].integer),
@@ -209,14 +210,22 @@ inline sql_value crashes_value(const run_row& run) {
 /// Appends the values of `run_columns`.
 inline void add_run(sql_table& rows, const run_row& run) {
     rows.add({run.tick.id, run.tick.at, run.ready_at, run.priority, run.tick.attempts, run.job, run.member,
-              run.started_at, stop_value(run), crashes_value(run), word_for(run.place), word_for(run.tick.kind),
+              run.started_at, stop_value(run), crashes_value(run), word_for(run.state), word_for(run.tick.kind),
               run.job_name, run.handler, run.group, run.key, details_of(run), run.checkpoint, run.payload});
 }
 
-/// The condition that a row of nextfire_listings, called `able`, is for the job or run whose columns are named.
-inline std::string is_listing_of(std::string_view handler, std::string_view job_name) {
-    return compose("able.handler = {} AND able.job_name = CASE WHEN {} = '' THEN {} ELSE '' END",
-                   {handler, handler, job_name});
+/// The condition that a member has the code for the job or run whose columns are named. `member` is a parameter, such
+/// as "$2", or empty for any member.
+inline std::string is_listed(std::string_view handler, std::string_view job_name, std::string_view member) {
+    return compose(
+        "EXISTS (SELECT 1 FROM nextfire_listings AS listing WHERE listing.handler = {} "
+        "AND listing.job_name = CASE WHEN {} = '' THEN {} ELSE '' END{}{})",
+        {handler, handler, job_name, member.empty() ? "" : " AND listing.member = ", member});
+}
+
+/// The same, for a row of nextfire_runs.
+inline std::string is_run_listed(std::string_view member = {}) {
+    return is_listed("nextfire_runs.handler", "nextfire_runs.job_name", member);
 }
 
 }  // namespace nextfire::detail

@@ -53,7 +53,7 @@ CREATE TABLE nextfire_jobs (
     priority bigint NOT NULL,
     paused bigint NOT NULL,
     revision bigint NOT NULL,
-    listing bigint,
+    code_version bigint,
     added_by bigint,
     name {bytes} NOT NULL,
     handler {bytes} NOT NULL,
@@ -138,7 +138,7 @@ CREATE TABLE nextfire_listings (
     handler {bytes} NOT NULL,
     job_name {bytes} NOT NULL,
     member bigint NOT NULL,
-    listing bigint,
+    code_version bigint,
     PRIMARY KEY (handler, job_name, member)
 );
 

@@ -24,12 +24,12 @@ inline const std::string& select_line() {
 /// One of a job's lines: those of its stored runs that have been read, any that have not, and the new ones behind.
 class stored_line {
 public:
-    stored_line(std::int64_t job, run_place place, std::uint64_t stored) : job_{job}, place_{place}, unread_{stored} {}
+    stored_line(std::int64_t job, run_state state, std::uint64_t stored) : job_{job}, state_{state}, unread_{stored} {}
 
     /// Appends to `requests` the values with which `select_line` reads the next `count`.
     void request(sql_table& requests, std::uint64_t count) const {
         if (unread_ > 0 && count > 0) {
-            requests.add({job_, word_for(place_), (std::min)(count, unread_), read_});
+            requests.add({job_, word_for(state_), (std::min)(count, unread_), read_});
         }
     }
 
@@ -41,7 +41,7 @@ public:
     }
 
     void push_back(run_row run) {
-        run.place = place_;
+        run.state = state_;
         tail_.push_back(std::move(run));
     }
 
@@ -97,7 +97,7 @@ private:
     }
 
     std::int64_t job_;
-    run_place place_;
+    run_state state_;
     std::uint64_t unread_;
     std::uint64_t read_ = 0;
     std::list<run_row> head_;

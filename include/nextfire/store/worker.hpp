@@ -35,7 +35,7 @@ public:
     [[nodiscard]] bool was_driven() const { return agenda_.is_driven(); }
     [[nodiscard]] bool is_looping() const { return agenda_.is_looping(); }
 
-    [[nodiscard]] circumstances present() const {
+    [[nodiscard]] time_context present() const {
         const scheduler_time& time = core_->time();
         return {time.now, time.ceiling, zone_, time.is_set};
     }
@@ -229,7 +229,7 @@ public:
         return call;
     }
 
-    void finish(attempt& over, attempt_result ended) override {
+    void finish(attempt& over, attempt_result&& ended) override {
         const bool is_first = !runs_.has_ends();
         runs_.finish(static_cast<claimed_run&>(over), std::move(ended));
         if (is_first || runs_.queued() == 0) {

@@ -103,7 +103,7 @@ public:
     }
 
     /// The job has returned. Gives whether that is the end of the attempt.
-    bool returned(reported_end end) {
+    bool returned(reported_end&& end) {
         phase_ = phase::deferred;
         // An exception outranks the token that it dropped on its way out.
         if (end.outcome != outcome::succeeded) {

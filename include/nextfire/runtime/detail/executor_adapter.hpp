@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -16,6 +17,12 @@ struct executor_traits {
     std::size_t concurrency = 64;  ///< See the concept `executor`.
     bool is_inline = false;
     bool is_own_pool = false;  ///< It runs none of the user's code in `execute`, and a refusal will pass.
+
+    /// Whether one task may make several attempts. An executor of the user's gets a task for each.
+    [[nodiscard]] bool reuses_tasks() const { return is_inline || is_own_pool; }
+
+    /// The most tasks that it is to hold before they begin.
+    [[nodiscard]] std::size_t most_queued() const { return reuses_tasks() ? concurrency : SIZE_MAX; }
 };
 
 /// A scheduler's `Executor`, with its type erased.

@@ -19,10 +19,13 @@ namespace nextfire::detail {
 
 /// The attempts that wait for a worker: by higher priority, then in the order they came.
 ///
-/// The executor gets one task for each. A task starts whichever is first when it runs, so a high priority overtakes
+/// Each is owed a task of the executor's. A task starts whichever is first when it runs, so a high priority overtakes
 /// the tasks that the executor has queued already.
 class ready_queue {
 public:
+    /// The executor is to hold at most `most_tasks` that have not begun.
+    explicit ready_queue(std::size_t most_tasks) : most_tasks_{most_tasks} {}
+
     void push(attempt_key key, int priority) {
         levels_[priority].push_back(key);
         ++size_;
@@ -57,15 +60,41 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
-    [[nodiscard]] bool needs_tasks() const { return without_task_ > 0; }
+    [[nodiscard]] bool needs_tasks() const { return without_task_ > 0 && tasks_ < most_tasks_; }
 
-    /// How many tasks the executor is owed. The caller now owes them.
-    std::size_t take_tasks_owed() { return std::exchange(without_task_, 0); }
+    /// Whether more attempts wait than the executor may hold tasks.
+    [[nodiscard]] bool is_backed_up() const { return size_ > most_tasks_; }
 
-    /// The executor could not take `count` tasks just now.
-    void owe_again(std::size_t count) { without_task_ = (std::min)(without_task_ + count, size_); }
+    /// How many tasks to give the executor now. The caller must do so.
+    std::size_t take_tasks_owed() {
+        const std::size_t count = (std::min)(without_task_, most_tasks_ - tasks_);
+        without_task_ -= count;
+        tasks_ += count;
+        return count;
+    }
 
-    void clear() { *this = {}; }
+    /// One of those tasks has begun, or was destroyed.
+    void note_task_gone() { --tasks_; }
+
+    /// The executor could not take `count` of them just now.
+    void owe_again(std::size_t count) {
+        tasks_ -= count;
+        without_task_ = (std::min)(without_task_ + count, size_);
+    }
+
+    /// Lets a task that has made its attempt stand in for one that is still owed. False if none is.
+    bool reuse_task() {
+        if (without_task_ == 0) {
+            return false;
+        }
+        --without_task_;
+        return true;
+    }
+
+    void clear() {
+        levels_.clear();
+        size_ = without_task_ = 0;
+    }
 
 private:
     using level_map = std::map<int, std::deque<attempt_key>, std::greater<>>;
@@ -81,6 +110,8 @@ private:
     level_map levels_;
     std::size_t size_ = 0;
     std::size_t without_task_ = 0;
+    std::size_t tasks_ = 0;  // Those with the executor that have not begun.
+    std::size_t most_tasks_;
 };
 
 /// The user's code, other than jobs and the event handler, that is to be called or destroyed.
@@ -112,8 +143,8 @@ struct deferred_calls {
 /// All that is to be done once the lock is released.
 struct outbox {
     ready_queue ready;
-    deferred_calls calls;
-    std::vector<event> events;
+    deferred_calls calls{};
+    std::vector<event> events{};
     bool has_listener = false;  ///< If not, only the events that are problems are worth posting.
 
     [[nodiscard]] bool has_mail() const { return !events.empty() || !calls.empty(); }

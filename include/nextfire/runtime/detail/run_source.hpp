@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <nextfire/runtime/detail/attempt.hpp>
+#include <nextfire/runtime/detail/exception_text.hpp>
 #include <nextfire/runtime/policy/trigger_state.hpp>
 
 namespace nextfire::detail {
@@ -26,6 +27,16 @@ enum class lifecycle : std::uint8_t { open, draining, stopped };
 struct job_call {
     const job_function* work = nullptr;
     std::optional<timespan> timeout{};
+
+    /// Calls the job, so no lock may be held.
+    [[nodiscard]] reported_end invoke(const run& current) const {
+        try {
+            const result<void> ended = (*work)(current);
+            return ended ? reported_end{} : reported_end{outcome::failed, ended.error().message()};
+        } catch (...) {
+            return {outcome::failed, current_exception_message()};
+        }
+    }
 };
 
 /// Makes a checkpoint durable. It may block, so it is called with no lock held.
@@ -55,7 +66,7 @@ public:
     /// A worker is about to make the attempt: fills in `current`. Gives nothing if the attempt is withdrawn instead.
     virtual std::optional<job_call> begin(attempt& queued, run& current) = 0;
 
-    virtual void finish(attempt& over, attempt_result ended) = 0;
+    virtual void finish(attempt& over, attempt_result&& ended) = 0;
 
     /// The executor will not make the attempt.
     virtual void refuse(attempt& queued, reported_end why) = 0;

@@ -28,7 +28,7 @@ public:
     }
 
     /// The job has returned.
-    void returned(attempt& called, reported_end end) {
+    void returned(attempt& called, reported_end&& end) {
         std::erase_if(calls_, [&](const call& each) { return each.made == &called; });
         if (called.returned(std::move(end))) {
             conclude(called);

@@ -107,6 +107,7 @@ public:
     }
 
 private:
+    static constexpr std::size_t slice = 512;
     static constexpr instant end_of_time = std::chrono::sys_days{std::chrono::year{10001} / 1 / 1};
 
     [[nodiscard]] bool is_manual() const { return core_->clock().manual() != nullptr; }
@@ -136,12 +137,22 @@ private:
     /// A large burst goes out a slice at a time: its first runs start sooner, other threads get the lock meanwhile,
     /// and what each run needs is still in the cache.
     void admit_in_slices(scheduler_lock& held, due_time time) {
-        constexpr std::size_t slice = 512;
         while (engine_->admit_due(time, slice)) {
             core_->publish(held);
+            let_workers_catch_up(held);
             // The clock may step back while the lock is released.
             time.horizon = (std::min)(time.horizon, core_->time().now);
             time.now = (std::min)(time.now, core_->time().now);
+        }
+    }
+
+    /// Workers that never got the lock would look stuck to their pool, which would add more to fight for it.
+    void let_workers_catch_up(scheduler_lock& held) {
+        const ready_queue& ready = core_->mail().ready;
+        for (int turns = 0; turns < 2 && ready.is_backed_up() && ready.size() > slice; ++turns) {
+            held.unlock();
+            back_off();
+            held.lock();
         }
     }
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <nextfire/runtime/host/attempt_table.hpp>
+#include <nextfire/runtime/host/backoff.hpp>
 #include <nextfire/runtime/host/clock_watch.hpp>
 #include <nextfire/runtime/host/driver_alarm.hpp>
 #include <nextfire/runtime/host/event_dispatcher.hpp>
@@ -26,7 +27,10 @@ namespace nextfire::detail {
 class scheduler_core final : public run_host, public std::enable_shared_from_this<scheduler_core> {
 public:
     scheduler_core(std::unique_ptr<any_clock> clock, any_executor& runner, instant clock_valid_from)
-        : clock_{std::move(clock)}, watch_{*clock_, clock_valid_from}, feeder_{runner, mail_.ready, watch_.time()} {}
+        : clock_{std::move(clock)},
+          watch_{*clock_, clock_valid_from},
+          mail_{ready_queue{runner.traits().most_queued()}},
+          feeder_{runner, mail_.ready, watch_.time()} {}
 
     /// Takes the lock, for a call that does not depend on the time.
     [[nodiscard]] scheduler_lock lock() const { return scheduler_lock{mutex_}; }
@@ -251,7 +255,7 @@ private:
     /// How soon our own pool is asked again when it could not start a thread.
     static constexpr std::chrono::milliseconds retry_period{20};
 
-    /// What the executor is given: it makes the attempt that is first in the ready queue by then.
+    /// What the executor is given: it begins with the attempt that is first in the ready queue by then.
     class attempt_task {
     public:
         static constexpr bool moves_quietly = true;
@@ -267,8 +271,8 @@ private:
         }
 
         void operator()() {
-            if (scheduler_core* core = core_.get()) {
-                core->make_attempt(std::move(core_));
+            if (const std::shared_ptr<scheduler_core> core = std::move(core_)) {
+                core->make_attempts(core);
             }
         }
 
@@ -322,33 +326,36 @@ private:
         return limit && clock_->read().steady.value_or(*limit) >= *limit;
     }
 
-    void make_attempt(std::shared_ptr<scheduler_core> self) {
-        // First, so that it is destroyed last: it may hold the only reference to this object.
-        run current{.link = {std::move(self)}};
-        scheduler_lock held = lock();
-        const std::optional<attempt_key> key = mail_.ready.pop_first();
-        if (key && key->attempt->is_named_by(*key)) {
-            observe();
-            current.link.key = *key;
-            if (const std::optional<job_call> job = key->attempt->source().begin(*key->attempt, current)) {
-                attempts_.start(*key->attempt, current.started_at, job->timeout);
-                publish(held);
-                held.unlock();
-                reported_end end = call(*job->work, current);
-                held.lock();
-                observe();
-                attempts_.returned(*key->attempt, std::move(end));
-            }
-        }
+    /// In a burst of short jobs a task makes a streak of attempts, each begun under the lock and the reading of the
+    /// clock that ended the last. It is kept short, so that a pool sees its queue move.
+    void make_attempts(const std::shared_ptr<scheduler_core>& self) {
+        constexpr int longest_streak = 256;
+        constexpr std::chrono::microseconds streak_time{100};
+        scheduler_lock held = enter();
+        mail_.ready.note_task_gone();
+        const std::chrono::microseconds give_way = time().steady + streak_time;
+        int left = executor().reuses_tasks() ? longest_streak : 1;
+        do {
+            make_attempt(self, held);
+        } while (--left > 0 && time().steady < give_way && !mail_.has_mail() && mail_.ready.reuse_task());
         publish(held);
     }
 
-    static reported_end call(const job_function& work, const run& current) {
-        try {
-            const result<void> ended = work(current);
-            return ended ? reported_end{} : reported_end{outcome::failed, ended.error().message()};
-        } catch (...) {
-            return {outcome::failed, current_exception_message()};
+    void make_attempt(const std::shared_ptr<scheduler_core>& self, scheduler_lock& held) {
+        const std::optional<attempt_key> key = mail_.ready.pop_first();
+        if (!key || !key->attempt->is_named_by(*key)) {
+            return;
+        }
+        run current{.link = {self, *key}};
+        if (const std::optional<job_call> job = key->attempt->source().begin(*key->attempt, current)) {
+            attempts_.start(*key->attempt, current.started_at, job->timeout);
+            publish(held);
+            const bool is_burst = mail_.ready.is_backed_up();
+            held.unlock();
+            reported_end end = job->invoke(current);
+            is_burst ? lock_with_backoff(held) : held.lock();
+            observe();
+            attempts_.returned(*key->attempt, std::move(end));
         }
     }
 
@@ -360,6 +367,7 @@ private:
             mail_.ready.owe_again(1);
             return;
         }
+        mail_.ready.note_task_gone();
         const std::optional<attempt_key> key = mail_.ready.pop_last();
         if (key && key->attempt->is_named_by(*key)) {
             observe();

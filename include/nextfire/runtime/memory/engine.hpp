@@ -89,8 +89,7 @@ public:
 
     bool run_now(job_id id) {
         return change_runs(stage_ == lifecycle::open ? jobs_.find(id) : nullptr, [this](job& owner) {
-            const zone place = owner.triggers.empty() ? default_zone()
-                                                      : owner.triggers.front().when.own_zone().value_or(default_zone());
+            const zone place = zone_of_manual_run(owner.triggers, default_zone());
             runs_.admit(owner, {.at = time_->now, .kind = tick_kind::manual, .zone = place});
         });
     }
@@ -256,7 +255,7 @@ public:
         return job_call{&owner.work, owner.options->timeout};
     }
 
-    void finish(attempt& over, attempt_result ended) override {
+    void finish(attempt& over, attempt_result&& ended) override {
         auto& run = static_cast<active_run&>(over);
         change_runs(run.owner, [&](const job& owner) {
             const bool may_go_on = stage_ != lifecycle::stopped && !owner.removed &&

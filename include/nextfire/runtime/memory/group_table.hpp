@@ -32,7 +32,7 @@ public:
         while (!touched_.empty()) {
             const auto found = groups_.find(touched_.extract(touched_.begin()).value());
             group& each = found->second;
-            for (; !each.held.empty() && group_room(each.limit, each.in_progress) > 0; ++each.in_progress) {
+            for (; !each.held.empty() && room_left(each.limit, each.in_progress) > 0; ++each.in_progress) {
                 start(*each.held.extract(each.held.begin()).mapped());
             }
             if (each.limit == unlimited && each.in_progress == 0) {

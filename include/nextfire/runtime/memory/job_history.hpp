@@ -15,7 +15,7 @@ namespace nextfire::detail {
 class job_history {
 public:
     /// `trigger` is the one that `record` names. `limit` changes only along with `set_limit`.
-    void add(run_record record, const shared_name& trigger, std::size_t limit) {
+    void add(run_record&& record, const shared_name& trigger, std::size_t limit) {
         counts_[record.outcome] += record.ticks;
         if (limit == 0 || extend_skips(record)) {
             return;

@@ -27,7 +27,7 @@ public:
           records_{&records},
           runs_{&runs} {}
 
-    [[nodiscard]] circumstances present() const { return {time_->now, time_->ceiling, zone_, time_->is_set}; }
+    [[nodiscard]] time_context present() const { return {time_->now, time_->ceiling, zone_, time_->is_set}; }
 
     [[nodiscard]] const zone& default_zone() const { return zone_; }
 

@@ -15,7 +15,7 @@ class recorder {
 public:
     recorder(const scheduler_time& time, outbox& mail) : time_{&time}, mail_{&mail} {}
 
-    void ended(job& owner, const tick& over, run_record record) {
+    void ended(job& owner, const tick& over, run_record&& record) {
         announce(event_kind::ended, owner, record, over.id);
         keep(owner, std::move(record), over.trigger_name);
     }
@@ -66,7 +66,7 @@ private:
         return mail_->events.emplace_back(event{kind, time_->now, owner.id, std::string{owner.name()}, record, {}, id});
     }
 
-    static void keep(job& owner, run_record record, const shared_name& trigger) {
+    static void keep(job& owner, run_record&& record, const shared_name& trigger) {
         owner.active().history.add(std::move(record), trigger, static_cast<std::size_t>(owner.options->history));
     }
 

@@ -37,7 +37,7 @@ public:
     void set_limit(const std::string& group, int limit) { groups_.set_limit(group, limit); }
 
     /// Starts, lines up or skips a tick or a manual run.
-    void admit(job& owner, tick arrival) {
+    void admit(job& owner, tick&& arrival) {
         job_activity& activity = owner.active();
         arrival.id = {next_id_--};
         const bool began_late = owner.has_runs() && began_after(activity.runs.back().tick,
@@ -114,7 +114,7 @@ public:
     }
 
     /// An attempt has ended. Another follows only if it `may_go_on`, and its pause ends by `latest_retry`.
-    void finish(active_run& run, attempt_result ended, bool may_go_on, instant latest_retry) {
+    void finish(active_run& run, attempt_result&& ended, bool may_go_on, instant latest_retry) {
         const retry_policy& retry = run.owner->options->retry;
         if (plan_next_step(retry, run.tick.failures, ended, may_go_on) == next_step::retry) {
             const instant next = saturating_add(time_->ceiling, retry_delay(retry, run.tick.failures + 1));
@@ -221,7 +221,7 @@ private:
         }
     }
 
-    void take_slot(job& owner, tick holder) {
+    void take_slot(job& owner, tick&& holder) {
         if (spare_.empty()) {
             spare_.emplace_front(*source_);
         }
@@ -272,7 +272,7 @@ private:
     }
 
     /// Records the run and frees its slot.
-    void end(active_run& run, run_record record) {
+    void end(active_run& run, run_record&& record) {
         job& owner = *run.owner;
         records_->ended(owner, run.tick, std::move(record));
         retries_.cancel(std::exchange(run.retry_timer, {}));

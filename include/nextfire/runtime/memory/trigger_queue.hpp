@@ -79,7 +79,7 @@ public:
     }
 
     /// The wall clock was stepped by `size`, some time after it read `before`.
-    void follow_step(std::chrono::milliseconds size, instant before, const circumstances& at) {
+    void follow_step(std::chrono::milliseconds size, instant before, const time_context& at) {
         const clock_step step = rewinds_.note(size, (std::min)(before, next_due() - one_ms), at.now);
         jobs_->each([&](job& owner) {
             const clock_step own{size, saturating_add(step.restored, -owner.jitter())};

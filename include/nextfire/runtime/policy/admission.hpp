@@ -88,6 +88,12 @@ inline bool began_after(const tick& holder, instant started_at, instant time) {
     return holder.attempts == 0 || (holder.attempts == 1 && started_at > time);
 }
 
+/// Whether admitting a tick may need the runs that hold slots, and not just their number. A store then reads them.
+inline bool admission_needs_holders(const job_options& options) {
+    return options.max_concurrent != unlimited &&
+           (options.catch_up == catch_up::all || options.when_busy == when_busy::replace);
+}
+
 /// What becomes of a tick or a manual run that has come.
 struct admission_plan {
     nextfire::admission admission = admission::start;
@@ -143,8 +149,8 @@ struct start_order {
     }
 };
 
-/// How many more runs a group may start, with `in_progress` of them under way.
-constexpr std::uint64_t group_room(int limit, std::uint64_t in_progress) {
+/// How many more runs a group or a job may start under its `limit`, with `in_progress` of them under way.
+constexpr std::uint64_t room_left(int limit, std::uint64_t in_progress) {
     const auto most = static_cast<std::uint64_t>(limit);
     return most > in_progress ? most - in_progress : 0;
 }

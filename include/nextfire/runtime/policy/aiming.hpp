@@ -12,7 +12,7 @@
 namespace nextfire::detail {
 
 /// The time and the zone that a decision is made in.
-struct circumstances {
+struct time_context {
     instant now{};          ///< Rounded down: what is due by this is due.
     instant ceiling{};      ///< Rounded up: an interval counted from this is never short.
     nextfire::zone zone{};  ///< The scheduler's.
@@ -78,7 +78,7 @@ void set_floors(trigger_state& trigger, const zone& fallback, Choose choose) {
 }
 
 /// Aims at the first tick after `from` that is no repeat, unless the clock reads far less than it once did.
-inline void aim(trigger_state& trigger, instant from, const circumstances& at) {
+inline void aim(trigger_state& trigger, instant from, const time_context& at) {
     if (trigger.pace == pace::delay) {
         return;
     }

@@ -26,7 +26,7 @@ inline result<void> check_backfill(instant from, instant to) {
 /// The ticks from `from` to `to` of those `triggers` that are switched on, in order. No run is early, so those that
 /// are still to come are left to their time.
 inline result<std::vector<tick>> plan_backfill(std::span<const trigger_state> triggers, instant from, instant to,
-                                               const circumstances& at) {
+                                               const time_context& at) {
     to = (std::min)(to, at.now);
     std::uint64_t count = 0;
     for (const trigger_state& one : triggers) {

@@ -31,7 +31,7 @@ inline void shift(trigger_state& trigger, std::chrono::milliseconds step) {
 }
 
 /// Moves the trigger with the step that ended at `at.now` and, if it `is_live`, aims it anew.
-inline void follow_step(trigger_state& trigger, bool is_live, const clock_step& step, const circumstances& at) {
+inline void follow_step(trigger_state& trigger, bool is_live, const clock_step& step, const time_context& at) {
     shift(trigger, step.size);
     if (!is_live || trigger.pace == pace::delay) {
         return;

@@ -104,7 +104,7 @@ inline std::vector<std::optional<std::size_t>> pair_triggers(std::span<const std
 /// Applies one edit; see `apply_edit`.
 class job_editor {
 public:
-    job_editor(job_timing& timing, const job_options& options, const job_load& load, const circumstances& at)
+    job_editor(job_timing& timing, const job_options& options, const job_load& load, const time_context& at)
         : timing_{&timing}, load_{&load}, context_{&options, at, is_active(timing.paused, options, load)} {
         context_.is_active = context_.was_active;
     }
@@ -212,7 +212,7 @@ private:
 /// Changes `timing`, that of a job with these `options` and this `load`, as `edit` says. Gives nothing, and changes
 /// nothing, if the edit names a trigger that the job lacks. An `update_edit` of an empty timing makes a new job.
 inline std::optional<edit_effects> apply_edit(job_timing& timing, const job_edit& edit, const job_options& options,
-                                              const job_load& load, const circumstances& at) {
+                                              const job_load& load, const time_context& at) {
     job_editor editor{timing, options, load, at};
     return std::visit(editor, edit) ? std::optional{editor.take_effects()} : std::nullopt;
 }

@@ -126,4 +126,10 @@ private:
     std::vector<upcoming_fire> fires_;
 };
 
+/// The zone that a manual run is told of: that of the job's first trigger.
+template <class Trigger>
+zone zone_of_manual_run(const std::vector<Trigger>& triggers, const zone& fallback) {
+    return triggers.empty() ? fallback : triggers.front().when.own_zone().value_or(fallback);
+}
+
 }  // namespace nextfire::detail

@@ -16,7 +16,7 @@ namespace nextfire::detail {
 /// What an edit of a trigger needs to know of its job.
 struct edit_context {
     const job_options* options = nullptr;  ///< As the edit leaves them.
-    circumstances at{};
+    time_context at{};
     bool was_active = true;  ///< Whether the job had ticks before the edit: it was neither paused nor finished.
     bool is_active = true;   ///< The same, after it.
 };
@@ -83,7 +83,7 @@ inline void miss_unseen_around(trigger_state& trigger, const std::vector<instant
 /// A lone one-shot is not lost to the moment that it takes to add it. Under `grace` old it runs; older, it is missed.
 inline void aim_anew(trigger_state& trigger, std::optional<instant> since, const edit_context& job,
                      std::vector<tick_stretch>& missed) {
-    const circumstances& at = job.at;
+    const time_context& at = job.at;
     if (since > at.now) {
         trigger.details.edit().since = *since;
     }
