@@ -49,13 +49,13 @@ public:
             if (run.stop) {
                 store_->ask_to_stop(run.tick.id, *run.stop);
             }
-        } else if (run.state == run_state::held) {
+        } else if (run.state == queue_state::held) {
             store_->touch_group(run.group);
-        } else if (run.state == run_state::ready) {
+        } else if (run.state == queue_state::ready) {
             store_->tell(news::ready);
-        } else if (run.state == run_state::suspect) {
+        } else if (run.state == queue_state::suspect) {
             store_->tell(news::suspects);
-        } else if (run.state == run_state::scheduled) {
+        } else if (run.state == queue_state::scheduled) {
             store_->tell(news::due);
         }
     }

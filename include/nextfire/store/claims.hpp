@@ -101,7 +101,7 @@ private:
     void claim_of_jobs(std::size_t most, const claim_scope& scope) {
         const std::string rest = "{index: nextfire_runs_of_job} WHERE job = $1 AND state = $6" + is_in_scope(scope) +
                                  " AND " + is_run_listed("$2") + " ORDER BY scheduled_at, id LIMIT $5";
-        const sql_word ready = word_for(run_state::ready);
+        const sql_word ready = word_for(queue_state::ready);
         sql_table jobs;
         for (const std::int64_t job : *scope.only_jobs) {
             jobs.add({job, own_->member, now_, scope.until, most, ready});

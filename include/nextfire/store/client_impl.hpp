@@ -18,13 +18,13 @@ namespace nextfire {
 namespace detail {
 
 /// A client goes by the schedulers' default zone.
-inline time_context client_circumstances(transaction& store, instant now) {
+inline time_context client_time(transaction& store, instant now) {
     return {now, now, default_zone_of(store)};
 }
 
 inline void define_for_client(transaction& store, instant now, const job_definition& definition, if_stored choice) {
     const given_job given{definition.triggers, &definition.options, &definition.call};
-    job_definer{store, client_circumstances(store, now), choice}.define({&given, 1}).front().value();
+    job_definer{store, client_time(store, now), choice}.define({&given, 1}).front().value();
 }
 
 }  // namespace detail
@@ -44,7 +44,7 @@ auto client::write(Work work) const {
 template <class Change>
 result<void> client::change_job(const std::string& name, Change change) const {
     return write([&](detail::transaction& store, instant now) {
-        if (!change(store, detail::client_circumstances(store, now), detail::database::require_job(store, name))) {
+        if (!change(store, detail::client_time(store, now), detail::database::require_job(store, name))) {
             throw store_error{"the job was removed just now", true};
         }
     });
@@ -152,13 +152,13 @@ NEXTFIRE_DEFINITION result<std::vector<run_info>> client::runs(const run_query& 
 
 NEXTFIRE_DEFINITION result<run_state> client::cancel(run_id id) const {
     return write([id](detail::transaction& store, instant now) {
-        return detail::cancel_run(store, detail::client_circumstances(store, now), id);
+        return detail::cancel_run(store, detail::client_time(store, now), id);
     });
 }
 
 NEXTFIRE_DEFINITION result<void> client::retry(run_id id) const {
     return write([id](detail::transaction& store, instant now) {
-        detail::retry_run(store, detail::client_circumstances(store, now), id);
+        detail::retry_run(store, detail::client_time(store, now), id);
     });
 }
 

@@ -120,7 +120,7 @@ private:
         run.stop.reset();
         run.mark_changed();
         run.tick.attempts -= end.kind == end_kind::released ? 1 : 0;
-        run.state = run_state::ready;
+        run.state = queue_state::ready;
         if (end.kind == end_kind::crashed) {
             run.make_suspect();
         }
@@ -129,7 +129,7 @@ private:
             changes_.store().post(change_set::event_about(event_kind::retrying, run, failure, changes_.at().now));
             changes_.leave_group(run);
             run.failures.add(end.result);
-            run.state = run_state::scheduled;
+            run.state = queue_state::scheduled;
             run.ready_at = saturating_add(changes_.at().ceiling, retry_delay(retry_of(run), ++run.tick.failures));
         }
         return run;

@@ -41,7 +41,7 @@ public:
 private:
     struct candidate {
         start_order order;
-        run_state state;
+        queue_state state;
         bool can_run;  ///< Whether any member can. If not, it should not take room from one that could.
     };
 
@@ -82,9 +82,9 @@ private:
         sql_table ready;
         for (const auto& [name, each] : groups_) {
             if (each.limit != unlimited) {
-                counted.add({name, word_for(run_state::ready)});
-                counted.add({name, word_for(run_state::suspect)});
-                ready.add({name, word_for(run_state::ready)});
+                counted.add({name, word_for(queue_state::ready)});
+                counted.add({name, word_for(queue_state::suspect)});
+                ready.add({name, word_for(queue_state::ready)});
             }
         }
         // Counted first: a run can leave this count meanwhile, but none can join it.
@@ -96,7 +96,7 @@ private:
         for (const sql_table::row& row : store_->query_each(select, ready)) {
             group& owner = groups_.at(std::string{row[0].text});
             owner.taken -= owner.taken > 0 ? 1U : 0U;
-            owner.candidates.push_back({order_of(row), run_state::ready, row[4].integer != 0});
+            owner.candidates.push_back({order_of(row), queue_state::ready, row[4].integer != 0});
         }
     }
 
@@ -104,13 +104,13 @@ private:
         sql_table wanted;
         for (const auto& [name, each] : groups_) {
             if (each.room() > 0) {
-                wanted.add({name, word_for(run_state::held), (std::min)(each.room(), most_at_once())});
+                wanted.add({name, word_for(queue_state::held), (std::min)(each.room(), most_at_once())});
             }
         }
         const std::string select = "SELECT group_name, priority, ready_at, id" + from_group() + " AND " +
                                    is_run_listed() + " ORDER BY priority DESC, ready_at, id LIMIT $3 {skip_locked}";
         for (const sql_table::row& row : store_->query_each(select, wanted)) {
-            groups_.at(std::string{row[0].text}).candidates.push_back({order_of(row), run_state::held, true});
+            groups_.at(std::string{row[0].text}).candidates.push_back({order_of(row), queue_state::held, true});
         }
     }
 
@@ -128,11 +128,11 @@ private:
         std::uint64_t room = each.room();
         std::uint64_t released = 0;
         for (const candidate& run : each.candidates) {
-            const run_state state = run.can_run && room > 0 ? run_state::ready : run_state::held;
-            room -= state == run_state::ready ? 1U : 0U;
+            const queue_state state = run.can_run && room > 0 ? queue_state::ready : queue_state::held;
+            room -= state == queue_state::ready ? 1U : 0U;
             if (state != run.state) {
                 moves.add({run.order.arrival, word_for(state)});
-                released += state == run_state::ready ? 1U : 0U;
+                released += state == queue_state::ready ? 1U : 0U;
             }
         }
         store_->tell(released > 0 ? news::ready : 0U);

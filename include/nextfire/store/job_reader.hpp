@@ -105,7 +105,7 @@ public:
         }
         held.unlock();
         sql_table asked;
-        asked.add({*row, word_for(run_state::ready), will_claim, member_->lease().member()});
+        asked.add({*row, word_for(queue_state::ready), will_claim, member_->lease().member()});
         return read([&](transaction& store, const time_context&) {
             return !store
                         .query_each(

@@ -35,7 +35,7 @@ inline std::vector<job_snapshot> read_snapshots(transaction& store, const sql_ta
             job.timing = restore_timing(job.row, fallback, if_unreadable::no_ticks);
         }
         if (job.row.progress.load.running > 0 && !job.row.options.group.empty()) {
-            running.add({job.row.id, word_for(run_state::held), jobs.size() - 1});
+            running.add({job.row.id, word_for(queue_state::held), jobs.size() - 1});
         }
     }
     for (const sql_table::row& row :

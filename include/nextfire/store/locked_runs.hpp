@@ -32,7 +32,7 @@ inline run_record record_of_unrun(const run_row& run, outcome why, instant now) 
 
 /// As in memory, a job's run that is cancelled between two attempts ends with its last failure.
 inline run_record record_of_cancelled_tick(const run_row& run, instant now) {
-    const bool is_between_attempts = run.failures.last && run.state != run_state::suspect;
+    const bool is_between_attempts = run.failures.last && run.state != queue_state::suspect;
     return is_between_attempts ? record_of_last_failure(run.tick, run.failures)
                                : record_of_unrun(run, outcome::cancelled, now);
 }
@@ -45,8 +45,8 @@ public:
         : job_{&job},
           load_{&job.progress.load},
           changes_{&changes},
-          live_{job.id, run_state::line, load_->waiting},
-          backfill_{job.id, run_state::backfill, load_->backfill_waiting},
+          live_{job.id, queue_state::line, load_->waiting},
+          backfill_{job.id, queue_state::backfill, load_->backfill_waiting},
           has_all_holders_{load_->running == 0} {}
 
     /// Whether admitting a tick may have to look at the runs that hold slots, and they have not been read.

@@ -83,7 +83,7 @@ private:
         const enqueue_options& options = given.options;
         const instant at = options.at.value_or(now_);
         run_row run{.tick = {.at = at, .kind = tick_kind::one_off, .id = {store_->new_id()}},
-                    .state = run_state::scheduled,
+                    .state = queue_state::scheduled,
                     .ready_at = at,
                     .priority = options.priority,
                     .handler = given.call.handler,

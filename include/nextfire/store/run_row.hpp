@@ -20,7 +20,7 @@
 namespace nextfire::detail {
 
 /// Where a run waits. One of a job holds a slot in every state but the first two.
-enum class run_state : std::uint8_t {
+enum class queue_state : std::uint8_t {
     line,       ///< For a slot of its job.
     backfill,   ///< For a slot that no live tick wants.
     scheduled,  ///< For its time, or that of its retry.
@@ -33,7 +33,7 @@ inline constexpr std::array<std::string_view, 6> state_words{"line", "backfill",
                                                              "held", "ready",    "suspect"};
 inline constexpr std::array<std::string_view, 4> kind_words{"tick", "manual", "backfill", "one-off"};
 
-inline sql_word word_for(run_state state) {
+inline sql_word word_for(queue_state state) {
     return {state_words.at(static_cast<std::size_t>(state))};
 }
 
@@ -69,7 +69,7 @@ enum class row_status : std::uint8_t { stored, changed, fresh };
 
 struct run_row {
     detail::tick tick{};  ///< Its zone is not stored as such: see `zone_name`.
-    run_state state = run_state::ready;
+    queue_state state = queue_state::ready;
     row_status status = row_status::fresh;
     instant ready_at{};
     int priority = 0;
@@ -91,14 +91,16 @@ struct run_row {
 
     [[nodiscard]] start_order order() const { return {priority, ready_at, tick.id.value}; }
 
-    [[nodiscard]] bool counts_towards_group() const { return state == run_state::ready || state == run_state::suspect; }
+    [[nodiscard]] bool counts_towards_group() const {
+        return state == queue_state::ready || state == queue_state::suspect;
+    }
 
     /// Puts it where it waits for nothing but its group and a member.
-    void make_ready() { state = group.empty() ? run_state::ready : run_state::held; }
+    void make_ready() { state = group.empty() ? queue_state::ready : queue_state::held; }
 
     /// Suspects are tried by when they started, but that column must stay out of the indexes.
     void make_suspect() {
-        state = run_state::suspect;
+        state = queue_state::suspect;
         ready_at = started_at.value_or(ready_at);
     }
 
@@ -171,7 +173,7 @@ inline run_row read_run(const sql_table::row& row) {
                          .kind = read_word<tick_kind>(kind_words, row[11].text),
                          .id = {row[0].integer},
                          .attempts = static_cast<int>(row[4].integer)},
-                .state = read_word<run_state>(state_words, row[10].text),
+                .state = read_word<queue_state>(state_words, row[10].text),
                 .status = row_status::stored,
                 .ready_at = row[2].time(),
                 .priority = static_cast<int>(row[3].integer),

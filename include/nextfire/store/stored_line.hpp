@@ -24,7 +24,8 @@ inline const std::string& select_line() {
 /// One of a job's lines: those of its stored runs that have been read, any that have not, and the new ones behind.
 class stored_line {
 public:
-    stored_line(std::int64_t job, run_state state, std::uint64_t stored) : job_{job}, state_{state}, unread_{stored} {}
+    stored_line(std::int64_t job, queue_state state, std::uint64_t stored)
+        : job_{job}, state_{state}, unread_{stored} {}
 
     /// Appends to `requests` the values with which `select_line` reads the next `count`.
     void request(sql_table& requests, std::uint64_t count) const {
@@ -97,7 +98,7 @@ private:
     }
 
     std::int64_t job_;
-    run_state state_;
+    queue_state state_;
     std::uint64_t unread_;
     std::uint64_t read_ = 0;
     std::list<run_row> head_;
