@@ -66,6 +66,7 @@ TEST_CASE("a one-off whose handler no member has waits, shows in health, and run
 
     CHECK(app.run_to(30min) == lines{"behind it"});
     CHECK(app.ops.health().value().unhandled == lines{"fax", "pigeon", "telex"});
+    CHECK_FALSE(app.ops.job("post").value().has_member);
     CHECK(app.ops.health().value().waiting == 2);
     CHECK(app.ops.health().value().oldest_wait == 30min);
 
@@ -73,4 +74,8 @@ TEST_CASE("a one-off whose handler no member has waits, shows in health, and run
     app.program->handle("telex", app.program.work());
     CHECK(app.program.run_to(31min).size() == 2);
     CHECK(app.ops.health().value().unhandled == lines{"pigeon"});
+
+    app.program->handle("pigeon", app.program.work());
+    app.poll();
+    CHECK(app.ops.job("post").value().has_member);
 }

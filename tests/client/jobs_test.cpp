@@ -153,11 +153,27 @@ TEST_CASE("run_now starts a manual run, even of a paused job") {
     service app{database, 5min};
     app.ops.create(hourly("quick", {.name = "sync", .enabled = false})).value();
 
-    app.ops.run_now("sync").value();
+    const std::optional<nf::run_id> id = app.ops.run_now("sync").value();
 
     REQUIRE(app.poll() == lines{"sync"});
+    CHECK(app.runs[0].id == id);
     CHECK(app.runs[0].scheduled_at == midnight + 5min);
     CHECK(app.info(app.runs[0].id).manual);
+}
+
+TEST_CASE("run_now gives no id if the job is busy, and the job's last outcome is then the skip") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("failing", {.name = "other"})).value();
+    app.ops.create(hourly("slow", {.name = "sync"})).value();
+    app.run_to(1h);
+    CHECK_FALSE(app.ops.job("sync").value().last_outcome);
+
+    CHECK_FALSE(app.ops.run_now("sync").value());
+
+    const std::vector<nf::job_info> jobs = app.ops.jobs().value();
+    CHECK(jobs.at(0).last_outcome == nf::outcome::failed);
+    CHECK(jobs.at(1).last_outcome == nf::outcome::skipped);
 }
 
 TEST_CASE("remove takes a job's ticks and history with it, lets its run end, and frees its name") {

@@ -121,6 +121,24 @@ TEST_CASE("a migration moves more jobs than one batch holds, and keeps one that 
     CHECK_THAT(refusal(app.ops.pause("copy 100")), says("cannot be loaded"));
 }
 
+TEST_CASE("after a migration the newest records are the latest, whichever their jobs") {
+    FOR_EACH_STORE(database);
+    load_version_1(database);
+    // The first job and the last fail by turns.
+    database.sql(R"sql(
+        DELETE FROM nextfire_history;
+        INSERT INTO nextfire_history (job, slot, sequence, scheduled_at, outcome, trigger_name, manual, attempt,
+                                      started_at, duration, error, last_scheduled_at, ticks)
+        SELECT CASE WHEN n % 2 = 0 THEN min(id) ELSE max(id) END, n, n, n, 'failed', '', false, 1, n, 0, '', n, 1
+        FROM nextfire_jobs, (SELECT 1 AS n UNION SELECT 2 UNION SELECT 3 UNION SELECT 4) AS turns GROUP BY n)sql");
+    const service app{database, 4h};
+
+    const std::vector<nf::run_info> newest = app.ops.runs({.outcome = nf::outcome::failed}).value();
+
+    REQUIRE(newest.size() == 4);
+    CHECK(std::ranges::is_sorted(newest, std::greater{}, &nf::run_info::scheduled_at));
+}
+
 TEST_CASE("a run that failed under version 1 can be retried") {
     FOR_EACH_STORE(database);
     if (database.is_sqlite()) {

@@ -197,6 +197,32 @@ TEST_CASE("a client works beside a scheduler that runs in another process") {
     CHECK(log.count("store_failed") == 0);
 }
 
+TEST_CASE("on SQLite a scheduler that was killed is no member, though its lease has not run out") {
+    const scratch_database database{engine::sqlite};
+    const journal log{database.folder() / "journal"};
+    const nf::client ops = connect_to(database);
+    ops.create(hourly("work", {.name = "sync"})).value();
+    {
+        const member_process member{database.address(), log, 30s};
+        REQUIRE(eventually([&] { return ops.health().value().members.size() == 1; }));
+    }
+
+    CHECK(ops.health().value().members.empty());
+    CHECK(ops.job("sync").value().status.state == nf::job_state::idle);
+    CHECK(database.sql("SELECT count(*) FROM nextfire_members") == "1");
+}
+
+TEST_CASE("a look at health leaves a SQLite scheduler in the same process its lock") {
+    const scratch_database database{engine::sqlite};
+    const journal log{database.folder() / "journal"};
+    service app{database};
+    app.poll();
+
+    CHECK(connect_to(database).health().value().members.size() == 1);
+
+    CHECK_THAT(member_process(database.address(), log).greeting(), says("in use by another scheduler"));
+}
+
 TEST_CASE("under random kills every one-off runs within its group's limit, unless it was rolled back or cancelled") {
     run_under_kills(2000, 4);
 }

@@ -74,9 +74,14 @@ TEST_CASE("a job has its definition, with every option, and its status") {
                                   .group = "tenant",
                                   .priority = 14};
     const nf::trigger morning{.name = "am", .when = "0 9 * * *", .since = at("2027-03-10T00:00Z")};
-    const nf::job_info job{"sync", {{morning}, {"copy", "table 3"}, options}, {.name = "sync", .waiting = 1}};
+    const nf::job_info job{
+        "sync", {{morning}, {"copy", "table 3"}, options}, {.name = "sync", .waiting = 1}, nf::outcome::timed_out};
 
-    CHECK(json(job) == json{{"name", "sync"}, {"definition", job.definition}, {"status", job.status}});
+    CHECK(json(job) == json{{"name", "sync"},
+                            {"definition", job.definition},
+                            {"status", job.status},
+                            {"last_outcome", "timed_out"},
+                            {"has_member", false}});
     CHECK(json(job.definition) == json::parse(R"({
         "triggers": [{"name": "am", "schedule": "0 9 * * *", "description": "At 09:00 every day", "enabled": true,
                       "since": "2027-03-10T00:00:00Z"}],

@@ -116,6 +116,9 @@ public:
     /// Whether several schedulers may use it at once, under leases and by the database's clock.
     [[nodiscard]] virtual bool is_shared() const = 0;
 
+    /// True if it knows that no scheduler has the database open, which it may know long before a lease runs out.
+    [[nodiscard]] virtual bool is_deserted() const { return false; }
+
     /// Begins a transaction, on a new connection if the last has broken. Throws `store_error`.
     virtual std::unique_ptr<sql_transaction> begin(const transaction_options& options) = 0;
 

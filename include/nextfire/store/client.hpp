@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -43,11 +44,13 @@ public:
     /// A page of jobs, in order of name.
     [[nodiscard]] result<std::vector<job_info>> jobs(const job_query& query = {}) const;
 
-    /// These four are a scheduler's, by name.
+    /// These three are a scheduler's, by name.
     result<void> pause(const std::string& name) const;
     result<void> resume(const std::string& name) const;
     result<void> remove(const std::string& name) const;
-    result<void> run_now(const std::string& name) const;
+
+    /// Asks for a manual run, even of a paused job. Gives its id; or none if the job is busy, and it was skipped.
+    result<std::optional<run_id>> run_now(const std::string& name) const;
 
     /// Asks the job's runs to stop, and cancels its ticks that wait.
     result<void> cancel(const std::string& name) const;
@@ -82,6 +85,7 @@ private:
     auto write(Work work) const;
     template <class Change>
     result<void> change_job(const std::string& name, Change change) const;
+    [[nodiscard]] bool is_deserted() const;
 
     store store_;
 };

@@ -3,6 +3,7 @@
 // The definitions of `client`'s calls: each checks its input, and makes one transaction.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -50,6 +51,10 @@ result<void> client::change_job(const std::string& name, Change change) const {
     });
 }
 
+NEXTFIRE_DEFINITION bool client::is_deserted() const {
+    return static_cast<detail::database*>(store_.state_.get())->backend().is_deserted();
+}
+
 NEXTFIRE_DEFINITION result<run_id> client::enqueue(handler_call call, enqueue_options options) const {
     const one_off given{std::move(call), std::move(options)};
     if (result<void> checked = detail::check_one_off(given); !checked) {
@@ -86,7 +91,7 @@ NEXTFIRE_DEFINITION result<void> client::put(const job_definition& definition) c
 
 NEXTFIRE_DEFINITION result<job_info> client::job(const std::string& name) const {
     return read([&](detail::transaction& store, instant) {
-        std::vector<job_info> found = detail::read_job_infos(store, "WHERE name = $1", {name});
+        std::vector<job_info> found = detail::read_job_infos(store, "WHERE name = $1", {name}, is_deserted());
         if (found.empty()) {
             detail::raise(detail::no_such_job(name));
         }
@@ -98,7 +103,7 @@ NEXTFIRE_DEFINITION result<std::vector<job_info>> client::jobs(const job_query& 
     if (result<void> checked = detail::check_page(query.limit); !checked) {
         return std::move(checked).error();
     }
-    return read([&](detail::transaction& store, instant) { return detail::list_jobs(store, query); });
+    return read([&](detail::transaction& store, instant) { return detail::list_jobs(store, query, is_deserted()); });
 }
 
 NEXTFIRE_DEFINITION result<void> client::pause(const std::string& name) const {
@@ -114,8 +119,14 @@ NEXTFIRE_DEFINITION result<void> client::remove(const std::string& name) const {
     return change_job(name, detail::remove_job);
 }
 
-NEXTFIRE_DEFINITION result<void> client::run_now(const std::string& name) const {
-    return change_job(name, detail::run_job_now);
+NEXTFIRE_DEFINITION result<std::optional<run_id>> client::run_now(const std::string& name) const {
+    std::optional<run_id> admitted;
+    const auto ask = [&admitted](detail::locked_job& job) {
+        admitted = job.run_now();
+        return true;
+    };
+    result<void> done = change_job(name, [&](auto&&... job) { return detail::change_job(job..., ask); });
+    return done ? result<std::optional<run_id>>{admitted} : std::move(done).error();
 }
 
 NEXTFIRE_DEFINITION result<void> client::cancel(const std::string& name) const {
@@ -170,7 +181,9 @@ NEXTFIRE_DEFINITION result<void> client::set_limit(const std::string& group, int
 }
 
 NEXTFIRE_DEFINITION result<store_health> client::health() const {
-    return read([](detail::transaction& store, instant now) { return detail::health_reader{store, now}.read(); });
+    return read([this](detail::transaction& store, instant now) {
+        return detail::health_reader{store, now}.read(is_deserted());
+    });
 }
 
 }  // namespace nextfire

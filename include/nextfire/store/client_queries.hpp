@@ -27,16 +27,29 @@ inline result<void> check_page(int limit) {
     return {};
 }
 
-/// `rest` follows the table's name.
-inline std::vector<job_info> read_job_infos(transaction& store, std::string_view rest, sql_values values) {
-    const sql_table rows =
-        store.query(compose("SELECT {}, payload FROM nextfire_jobs {}", {job_columns, rest}), values);
-    const bool has_members = !store.query("SELECT id FROM nextfire_members WHERE lease_until > {now} LIMIT 1").empty();
+/// The columns of a job's row, and after them its payload, its last outcome or '', and whether it has a live member.
+inline std::string select_job_infos(std::string_view rest) {
+    return compose(R"sql(
+        SELECT {}, payload,
+               coalesce((SELECT outcome FROM nextfire_history WHERE job = nextfire_jobs.id
+                         ORDER BY sequence DESC LIMIT 1), ''),
+               (SELECT count(*) FROM nextfire_listings AS able JOIN nextfire_members AS holder ON holder.id = able.member
+                WHERE {} AND lease_until > {})
+        FROM nextfire_jobs {})sql",
+                   {job_columns, is_listing_of("nextfire_jobs.handler", "nextfire_jobs.name"), "{now}", rest});
+}
+
+/// `rest` follows the table's name. A store that `is_deserted` has no member, whatever its leases say.
+inline std::vector<job_info> read_job_infos(transaction& store, std::string_view rest, sql_values values,
+                                            bool is_deserted) {
+    const sql_table rows = store.query(select_job_infos(rest), values);
+    const bool has_members =
+        !is_deserted && !store.query("SELECT id FROM nextfire_members WHERE lease_until > {now} LIMIT 1").empty();
     std::vector<job_info> infos;
     for (const job_snapshot& job : read_snapshots(store, rows, default_zone_of(store))) {
         const job_row& row = job.row;
-        job_definition definition{.call = {row.handler, std::string{rows.at(infos.size(), rows.columns() - 1).text}},
-                                  .options = row.options};
+        const auto added = [&](std::size_t column) { return rows.at(infos.size(), rows.columns() - 3 + column); };
+        job_definition definition{.call = {row.handler, std::string{added(0).text}}, .options = row.options};
         definition.options.name = row.name;
         definition.options.enabled = !row.paused;
         for (const trigger_state& each : job.timing.triggers) {
@@ -44,13 +57,16 @@ inline std::vector<job_info> read_job_infos(transaction& store, std::string_view
             definition.triggers.push_back({std::string{each.name()}, each.when, each.enabled,
                                            since == long_ago ? std::nullopt : std::optional{since}});
         }
-        infos.push_back({row.name, std::move(definition),
-                         status_of(job.view(id_of_row(row.id), true), row.progress.counts, job.held, has_members)});
+        infos.push_back(
+            {row.name, std::move(definition),
+             status_of(job.view(id_of_row(row.id), true), row.progress.counts, job.held, has_members),
+             added(1).text.empty() ? std::nullopt : std::optional{read_word<outcome>(outcome_words, added(1).text)},
+             has_members && added(2).integer > 0});
     }
     return infos;
 }
 
-inline std::vector<job_info> list_jobs(transaction& store, const job_query& query) {
+inline std::vector<job_info> list_jobs(transaction& store, const job_query& query, bool is_deserted) {
     // The names with a prefix are a range of bytes, so no character in it means anything special.
     std::string end = query.prefix;
     while (!end.empty() && end.back() == '\xff') {
@@ -62,7 +78,7 @@ inline std::vector<job_info> list_jobs(transaction& store, const job_query& quer
     const std::string first = (std::max)(query.prefix, query.after.empty() ? std::string{} : query.after + '\0');
     return read_job_infos(store,
                           compose("WHERE name >= $1 {} ORDER BY name LIMIT $3", {end.empty() ? "" : "AND name < $2"}),
-                          {first, end, query.limit});
+                          {first, end, query.limit}, is_deserted);
 }
 
 inline run_info info_of(run_row run) {

@@ -44,6 +44,8 @@ struct job_info {
     std::string name{};           ///< Unique in the store.
     job_definition definition{};  ///< What `put` would take to store it as it is. A job in code has no handler.
     job_status status{};          ///< Across the fleet.
+    std::optional<outcome> last_outcome{};  ///< That of the latest record in its history, if there is one.
+    bool has_member = false;                ///< Whether a live member has its handler, or has it in code.
 };
 
 /// How far a run has got.

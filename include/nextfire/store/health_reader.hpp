@@ -19,8 +19,11 @@ class health_reader {
 public:
     health_reader(transaction& store, instant now) : store_{&store}, now_{now} {}
 
-    store_health read() {
-        read_members();
+    /// In a store that `is_deserted`, any lease is that of a scheduler that was killed.
+    store_health read(bool is_deserted) {
+        if (!is_deserted) {
+            read_members();
+        }
         count_ready();
         for (const char* rest :
              {"nextfire_runs WHERE state = 'suspect'", "nextfire_runs WHERE state = 'held' AND group_name <> ''",

@@ -107,10 +107,11 @@ public:
         is_revised_ = is_revised_ || !call.handler.empty();
     }
 
-    void run_now() {
+    /// Gives the run's id, unless it is skipped.
+    std::optional<run_id> run_now() {
         const zone place = zone_of_manual_run(timing(if_unreadable::no_ticks).triggers, changes_->at().zone);
         timing_.reset();  // They were only looked at, and may not all have been read.
-        runs_.admit({.at = changes_->at().now, .kind = tick_kind::manual, .zone = place});
+        return runs_.admit({.at = changes_->at().now, .kind = tick_kind::manual, .zone = place});
     }
 
     /// The clock was stepped, and now reads the time of the change set.

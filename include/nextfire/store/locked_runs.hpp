@@ -74,8 +74,8 @@ public:
 
     void receive_next(run_row run) { line(line_of(run.tick)).receive(std::move(run)); }
 
-    /// Starts, lines up or skips a tick or a manual run.
-    void admit(tick arrival) {
+    /// Starts, lines up or skips a tick or a manual run. Gives its id, unless it is skipped.
+    std::optional<run_id> admit(tick arrival) {
         if (needs_holders()) {
             read_holders();
         }
@@ -88,12 +88,13 @@ public:
         run_row run = new_run(std::move(arrival));
         if (plan.admission == admission::skip) {
             record(run, record_of(run.tick, outcome::skipped, now()));
-            return;
+            return std::nullopt;
         }
+        const run_id id = run.tick.id;
         load_->admit(run.tick);
         if (plan.admission == admission::start) {
             take_slot(std::move(run));
-            return;
+            return id;
         }
         if (plan.displaces) {
             drop_oldest(outcome::skipped, [](const tick& waiting) { return !waiting.insists; });
@@ -105,6 +106,7 @@ public:
         if (plan.admission == admission::replace) {
             stop_oldest();
         }
+        return id;
     }
 
     /// A row for one of the job's ticks.

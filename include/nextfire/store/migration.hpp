@@ -166,6 +166,7 @@ public:
             store_->execute(compose("ALTER TABLE nextfire_{} RENAME TO nextfire_{}_v1", {table, table}));
         }
         store_->execute(create_tables);
+        number_records();
         for (std::int64_t after = 0; (after = move_jobs(after)) != 0;) {
         }
         move_facts();
@@ -185,6 +186,13 @@ private:
                 "the store has schema version 1, and cannot be migrated while {} of nextfire 0.1 holds a lease on it; "
                 "stop every such member, or wait until the leases of those that have died run out",
                 {live == 1 ? std::string{"a member"} : compose("each of {} members", {live})});
+        }
+    }
+
+    /// Ids rise with time across all jobs, so that the newest records by id are still the latest.
+    void number_records() {
+        for (const sql_table::row& row : store_->query("SELECT job FROM nextfire_history_v1 ORDER BY scheduled_at")) {
+            record_ids_[row[0].integer].push_back({store_->new_id()});
         }
     }
 
@@ -213,7 +221,8 @@ private:
         ended.handler = row[2].text;
         std::int64_t sequence = 0;
         for (const run_record& record : records) {
-            ended.tick = {.kind = record.manual ? tick_kind::manual : tick_kind::scheduled, .id = {store_->new_id()}};
+            ended.tick = {.kind = record.manual ? tick_kind::manual : tick_kind::scheduled,
+                          .id = record_ids_[row[0].integer].at(static_cast<std::size_t>(sequence))};
             changes.add_record(ended, record, ++sequence);
         }
         if (result<job_migration> job = capture([&] { return job_migration{row, changes}; })) {
@@ -261,6 +270,7 @@ private:
 
     transaction* store_;
     bool is_shared_;
+    std::map<std::int64_t, std::vector<run_id>> record_ids_;  ///< By the job's id in version 1.
 };
 
 }  // namespace nextfire::detail

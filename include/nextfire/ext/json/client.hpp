@@ -16,6 +16,10 @@ inline nlohmann::json json_ms(const std::optional<timespan>& span) {
     return span ? nlohmann::json(span->count()) : nlohmann::json();
 }
 
+inline nlohmann::json json_outcome(const std::optional<outcome>& ended) {
+    return ended ? nlohmann::json(to_string(*ended)) : nlohmann::json();
+}
+
 inline nlohmann::json json_limit(int limit) {
     return limit == unlimited ? nlohmann::json("unlimited") : nlohmann::json(limit);
 }
@@ -91,9 +95,13 @@ inline void to_json(nlohmann::json& out, const job_definition& definition) {
            {"options", definition.options}};
 }
 
-/// `name`, `definition` and `status`.
+/// `name`, `definition`, `status`, `last_outcome` (or null) and `has_member`.
 inline void to_json(nlohmann::json& out, const job_info& job) {
-    out = {{"name", detail::json_string(job.name)}, {"definition", job.definition}, {"status", job.status}};
+    out = {{"name", detail::json_string(job.name)},
+           {"definition", job.definition},
+           {"status", job.status},
+           {"last_outcome", detail::json_outcome(job.last_outcome)},
+           {"has_member", job.has_member}};
 }
 
 /// The enumerator's name: "waiting".
@@ -105,7 +113,7 @@ inline void to_json(nlohmann::json& out, run_state state) {
 inline void to_json(nlohmann::json& out, const run_info& run) {
     out = {{"id", run.id},
            {"state", run.state},
-           {"outcome", run.outcome ? nlohmann::json(to_string(*run.outcome)) : nlohmann::json()},
+           {"outcome", detail::json_outcome(run.outcome)},
            {"job", detail::json_string(run.job)},
            {"trigger", detail::json_string(run.trigger)},
            {"handler", detail::json_string(run.handler)},

@@ -134,6 +134,8 @@ public:
 
     [[nodiscard]] bool is_shared() const override { return false; }
 
+    [[nodiscard]] bool is_deserted() const override { return file_.is_unlocked(); }
+
     std::unique_ptr<sql_transaction> begin(const transaction_options& options) override {
         turnstile::turn turn = turns_.enter(longest_wait, options.give_up);
         file_.require_in_place();

@@ -59,6 +59,22 @@ public:
     /// Whether it is in WAL mode, and nobody has it open.
     [[nodiscard]] bool is_at_rest() const { return is_in_wal_mode_ && !has_log(); }
 
+    /// Whether the schedulers' lock is known to be free. It asks without taking the lock, since a scheduler that
+    /// started just then would be refused.
+    [[nodiscard]] bool is_unlocked() const {
+        if (lock_ || real_name_.empty()) {
+            return false;
+        }
+        try {
+            const connection lock_file = open_lock_file(SQLITE_OPEN_READONLY);
+            sqlite3_file* raw = raw_file_of(lock_file);
+            int is_held = 0;
+            return raw->pMethods && raw->pMethods->xCheckReservedLock(raw, &is_held) == SQLITE_OK && is_held == 0;
+        } catch (const store_error&) {
+            return false;  // The lock file is gone, or is not for this user to read.
+        }
+    }
+
     /// Throws if the file has been deleted or replaced. SQLite would go on writing to it, and all would be lost.
     void require_in_place() const {
         int has_moved = 0;
@@ -92,6 +108,16 @@ private:
         return tries < 2000 ? 1 : 0;
     }
 
+    static sqlite3_file* raw_file_of(const connection& opened) {
+        sqlite3_file* raw = nullptr;
+        opened.check(sqlite3_file_control(opened.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&raw)));
+        return raw;
+    }
+
+    [[nodiscard]] connection open_lock_file(int flags) const {
+        return {real_name_ + "-lock", flags, "the lock file of " + database_.label()};
+    }
+
     void checkpoint_on_close(bool wanted) {
         database_.check(sqlite3_db_config(database_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, wanted ? 0 : 1, nullptr));
     }
@@ -100,9 +126,7 @@ private:
     /// They are read through SQLite's own descriptor, as closing another would drop this process's locks on the file.
     /// Returns whether the file is empty.
     bool check_header() {
-        sqlite3_file* raw = nullptr;
-        database_.check(
-            sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&raw)));
+        sqlite3_file* raw = raw_file_of(database_);
         std::array<unsigned char, 100> header{};
         // By reading, since SQLite gives the size of a file of one byte as 0.
         if (!raw->pMethods || raw->pMethods->xRead(raw, header.data(), 1, 0) == SQLITE_IOERR_SHORT_READ) {
@@ -164,7 +188,7 @@ private:
     /// Holds a transaction on an empty database beside ours, so that readers of ours are not shut out. That lock is
     /// portable, ends with the process and does not pass to its children.
     void lock() {
-        lock_.emplace(real_name_ + "-lock", read_write_create, "the lock file of " + database_.label());
+        lock_.emplace(open_lock_file(read_write_create));
         if (sqlite3_db_readonly(lock_->get(), "main") == 1) {
             raise("{} is read-only; make it writable for this user", {lock_->label()});
         }
