@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 
-from harness import NEXTFIRE, CommandTest, command, eventually, is_gone, until_file, workflow
+from harness import NEXTFIRE, CommandTest, command, eventually, is_gone, python, shell, until_file, workflow
 
 CYAN, PURPLE = r"\x1b\[36m", r"\x1b\[35m"
 FAR_OFF = "@once 2200-01-01T09:00Z"
@@ -58,6 +58,46 @@ class Dashboard(CommandTest):
         self.shows("^1/40")
         self.tmux("send-keys", *["j"] * 50)
         self.shows("^> flow 40 ")
+
+    def test_a_run_opens_with_its_whole_error_and_scrolls(self):
+        self.open(workflow(python(r"raise ValueError('\x1b[2J' + ' '.join(f'word{n}' for n in range(60)))")))
+        self.shows("^> flow")
+        self.tmux("send-keys", "n")
+        self.shows(r"manual +failed .*~$")
+        self.tmux("resize-window", "-x", "40", "-y", "10")
+        self.tmux("send-keys", "Enter")
+        self.shows(r"^> \S+ +manual +failed")
+        self.tmux("send-keys", "Enter")
+        self.shows(r"^flow: failed\n(.*\n)+Error\nstep 1 (.*\n)+1-8/\d+ ")
+        self.tmux("send-keys", "End")
+        self.shows("word59")
+        self.tmux("resize-window", "-x", "200", "-y", "30")
+        self.shows(r"ValueError: \\x1b\[2Jword0 ")
+        self.tmux("send-keys", "q")
+        self.shows("Recent runs of flow")
+
+    def test_the_selected_run_stays_selected_as_new_ones_end(self):
+        self.open(workflow(shell("[ -e seen ] || { touch seen; exit 3; }")))
+        self.shows("^> flow")
+        self.tmux("send-keys", "n")
+        self.shows("manual +failed")
+        self.tmux("send-keys", "Enter", "n")
+        self.shows(r"^  .* manual +succeeded.*\n> .* manual +failed")
+        self.tmux("send-keys", "Up", "Enter")
+        self.shows("^flow: succeeded")
+        self.tmux("send-keys", "Escape")
+        self.shows(r"^> .* manual +succeeded")
+
+    def test_the_skips_of_a_long_run_leave_the_failure_before_them(self):
+        fails_then_lasts = shell("[ -e seen ] || { touch seen; exit 3; }; " + until_file("go")["command"])
+        self.open(workflow(fails_then_lasts, triggers=["@every 10ms"]))
+        self.shows(r"skipped \d{3,} .*\n(.*\n)*.* failed .*exit status 3")
+
+    def test_resuming_a_workflow_whose_triggers_are_off_says_why_nothing_follows(self):
+        self.open(workflow(triggers=[{"timeframe": "day", "frequency": 1, "enabled": False}]))
+        self.shows(r"^> flow +off")
+        self.tmux("send-keys", "r")
+        self.shows("its triggers are switched off in the file")
 
     def test_the_command_ends_with_its_terminal(self):
         self.open(workflow(command("sh", "-c", "echo $PPID > pid"), triggers=[{"frequency": "once"}]))

@@ -55,6 +55,18 @@ def is_gone(pid):
         return True
 
 
+def scratch_postgres(add_cleanup):
+    """Starts a server of the test's own, which ends with that cleanup, and returns its URL."""
+    script = Path(__file__).resolve().parents[2] / "scripts/lib/postgres.sh"
+    line = ["bash", "-c", 'source "$0" && postgres_serve fsync=off', script]
+    server = subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    add_cleanup(server.communicate)
+    folder = server.stdout.readline().strip()
+    if not folder:
+        raise AssertionError("PostgreSQL did not start")
+    return f"postgresql://postgres@/postgres?host={folder}&port=5432"
+
+
 class Deployment:
     """A `nextfire run` in the background, and its log."""
 
@@ -127,9 +139,9 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
-    def refusal(self, *arguments):
+    def refusal(self, *arguments, **options):
         """The message for bad input, which prints nothing else and exits with 2."""
-        done = self.call(*arguments, status=2)
+        done = self.call(*arguments, status=2, **options)
         self.assertEqual(done.stdout, "")
         return done.stderr
 

@@ -99,7 +99,7 @@ std::string span_text(std::chrono::milliseconds span) {
 }
 
 std::string cause_text(const nf::run_record& record) {
-    return record.manual ? "manual" : record.trigger;
+    return record.manual ? "manual" : compose(record.backfill ? "backfill of {}" : "{}", {record.trigger});
 }
 
 std::string outcome_text(const nf::run_record& record) {

@@ -2,16 +2,19 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "deployment.hpp"
+#include "run_view.hpp"
 #include "signals.hpp"
 #include "terminal.hpp"
 
 namespace cli {
 
-/// A live view of the workflows, with keys to pause, resume and run them. It has the terminal while it lives.
+/// A live view of the workflows, with keys to pause, resume and run them, and to open their runs.
+/// It has the terminal while it lives.
 class dashboard {
 public:
     dashboard(const deployment& deployed, nf::basic_scheduler& jobs, event_log& log);
@@ -31,9 +34,15 @@ private:
     };
 
     void draw();
+    void draw_title();
+    void draw_foot(bool is_list_cut);
     void draw_workflows(int top, int rows);
     void draw_runs(int top, int rows);
     request press(int key);
+    void navigate(int key);
+    void control(int key);
+    [[nodiscard]] const deployed_workflow& selected() const;
+    const std::vector<nf::run_record>& selected_runs();
     const std::vector<nf::run_record>& history_of(const nf::job_status& status);
 
     const deployment& deployed_;
@@ -41,6 +50,10 @@ private:
     event_log& log_;
     terminal screen_;
     int selected_ = 0;
+    std::optional<nf::run_record>
+        picked_;                      ///< The selected run, while the keys move among runs. New ones shift its row.
+    std::optional<run_view> opened_;  ///< The run that has the whole screen.
+    int page_ = 1;                    ///< How many rows are shown of the list that the keys move in.
     std::map<std::uint32_t, known_history> histories_;  ///< By the job's slot. A stored job's costs a query.
 };
 

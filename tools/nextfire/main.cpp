@@ -24,7 +24,7 @@ void add_variables(CLI::App& command, std::map<std::string, std::string>& variab
         for (const std::string& pair : pairs) {
             const std::size_t equals = pair.find('=');
             if (equals == std::string::npos) {
-                nf::detail::raise("--var: {} has no value; write NAME=VALUE", {quote{pair}});
+                fail("--var: {} has no value; write NAME=VALUE", {quote{pair}});
             }
             variables[pair.substr(0, equals)] = pair.substr(equals + 1);
         }
@@ -37,7 +37,7 @@ void add_variables(CLI::App& command, std::map<std::string, std::string>& variab
 void add_number(CLI::App& command, const char* name, int& target, int low, const char* help) {
     const auto set = [name, &target, low](const std::string& text) {
         const auto read = [low](const field& value) { return value.integer(low, 1'000'000); };
-        target = about(name, nf::detail::read_document(text, read));
+        target = about(name, nf::read_document(text, read));
     };
     command.add_option_function<std::string>(name, set, compose("{} (default {})", {help, target}))->type_name("N");
 }
@@ -45,7 +45,7 @@ void add_number(CLI::App& command, const char* name, int& target, int low, const
 void add_source(CLI::App& command, schedule_source& source) {
     const auto set_text = [&source](const std::vector<std::string>& words) {
         if (words.size() > 1) {
-            nf::detail::raise(R"(put the schedule in quotes, so that the shell passes it whole: "0 9 * * mon-fri")");
+            fail(R"(put the schedule in quotes, so that the shell passes it whole: "0 9 * * mon-fri")");
         }
         source.text = words.front();
     };
@@ -65,15 +65,36 @@ void add_source(CLI::App& command, schedule_source& source) {
     add_variables(command, source.variables);
 }
 
+CLI::Option* add_store(CLI::App& command, std::optional<std::string>& target) {
+    return add_text(command, "--store", target, "A SQLite file, or a postgresql:// URL")->type_name("STORE");
+}
+
+/// Gives the argument that names the workflow.
+CLI::Option* add_target(CLI::App& command, control_arguments& target) {
+    add_store(command, target.store)->required();
+    command.add_flag("--json", target.as_json, "Print a JSON object");
+    return add_text(command, "name", target.name, "The workflow");
+}
+
+void add_range(CLI::App& command, range_arguments& range, const char* zone_help) {
+    add_text(command, "--from", range.from, "The earliest scheduled time, in ISO 8601")->type_name("TIME");
+    add_text(command, "--to", range.to, "The latest; a date alone takes in that whole day")->type_name("TIME");
+    add_text(command, "--zone", range.zone, zone_help)->type_name("ZONE");
+}
+
 /// What was typed, and the subcommand that it calls for.
 class command_line {
 public:
     command_line() {
         app_.require_subcommand(1);
+        app_.set_version_flag("--version", "nextfire " NEXTFIRE_VERSION, "Print the version and exit");
         define_next();
         define_explain();
         define_run();
+        define_status();
         define_history();
+        define_control();
+        define_backfill();
         define_tool();
     }
 
@@ -85,14 +106,13 @@ public:
         } catch (const CLI::ExtrasError&) {
             // Only the name of an option is quoted: any other stray word could be a URL with a password.
             const std::string word = app_.remaining(true).at(0);
-            nf::detail::raise(
-                word.starts_with('-') ? "unknown option {}; see --help" : "too many arguments; see --help",
-                {quote{word.substr(0, word.find('='))}});
+            fail(word.starts_with('-') ? "unknown option {}; see --help" : "too many arguments; see --help",
+                 {quote{word.substr(0, word.find('='))}});
         } catch (const CLI::ParseError& mistake) {
             if (app_.get_subcommands().empty()) {
-                nf::detail::raise("start with next, explain, run, history or tool; see --help");
+                fail("start with {}; see --help", {list_words(names_)});
             }
-            nf::detail::raise("{}; see --help", {printable(mistake.what())});
+            fail("{}; see --help", {printable(mistake.what())});
         }
         return actions_.at(app_.get_subcommands().front())();
     }
@@ -103,6 +123,7 @@ private:
     CLI::App& add_command(const char* name, const char* help, int (*action)(const Arguments&),
                           const Arguments& arguments) {
         CLI::App* command = app_.add_subcommand(name, help);
+        names_.emplace_back(name);
         actions_[command] = [action, &arguments] { return action(arguments); };
         return *command;
     }
@@ -137,12 +158,45 @@ private:
             ->excludes(view);
     }
 
+    void define_status() {
+        add_target(add_command("status", "Print the daemons and the workflows; exit 1 unless they run on time",
+                               status_command, control_),
+                   control_);
+    }
+
     void define_history() {
         CLI::App& command = add_command("history", "Print the runs that a store has kept", history_command, history_);
         add_text(command, "name", history_.name, "Only this workflow");
         add_store(command, history_.store)->required();
         add_number(command, "--count", history_.count, 1, "How many of the latest runs");
+        command
+            .add_option("--outcome", history_.outcomes,
+                        "Only succeeded, failed, timed_out, cancelled, skipped or missed")
+            ->type_name("WORD,...")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        add_range(command, history_.range, "The zone of the times (default UTC)");
+        command.add_flag("--output", history_.with_output, "Print each run's whole error and output under it");
         command.add_flag("--json", history_.as_json, "Print a JSON list");
+    }
+
+    void define_control() {
+        const auto define = [this](const char* name, const char* help, int (*action)(const control_arguments&)) {
+            add_target(add_command(name, help, action, control_), control_)->required();
+        };
+        define("pause", "Give a workflow no ticks until it is resumed", pause_command);
+        define("resume", "End a workflow's pause", resume_command);
+        define("trigger", "Have a daemon run a workflow now", trigger_command);
+        define("cancel", "Stop a workflow's runs, and call off those that wait", cancel_command);
+    }
+
+    void define_backfill() {
+        CLI::App& command = add_command("backfill", "Have a daemon run a workflow's ticks of a past range",
+                                        backfill_command, backfill_);
+        add_target(command, backfill_.target)->required();
+        add_range(command, backfill_.range, "The zone of the times (default the workflow's)");
+        command.get_option("--from")->required();
+        command.get_option("--to")->required();
     }
 
     void define_tool() {
@@ -151,16 +205,15 @@ private:
         add_text(command, "name", tool_, "cron_scheduler, timer or python_executor");
     }
 
-    static CLI::Option* add_store(CLI::App& command, std::optional<std::string>& target) {
-        return add_text(command, "--store", target, "A SQLite file, or a postgresql:// URL")->type_name("STORE");
-    }
-
     CLI::App app_{"Works out when schedules fire, and runs workflows on them.", "nextfire"};
+    word_list names_;
     std::map<const CLI::App*, std::function<int()>> actions_;
     next_arguments next_;
     explain_arguments explain_;
     run_arguments run_;
     history_arguments history_;
+    control_arguments control_;
+    backfill_arguments backfill_;
     std::optional<std::string> tool_;
 };
 

@@ -1,7 +1,10 @@
 #include "table.hpp"
 
 #include <algorithm>
+#include <iostream>
 #include <numeric>
+
+#include "common.hpp"
 
 namespace cli {
 namespace {
@@ -43,6 +46,19 @@ std::vector<int> fit_columns(const std::vector<table_column>& columns, const std
     return widths;
 }
 
+void print_row(const table_row& row, const std::vector<int>& widths) {
+    constexpr int widest = 40;  // One long name must not push every other row off the screen.
+    std::string line;
+    int owed = 0;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        if (widths[i] > 0) {
+            line.append(static_cast<std::size_t>(owed), ' ').append(printable(row[i].text));
+            owed = std::max(std::min(widths[i], widest) - terminal::cells(row[i].text), 0) + column_gap;
+        }
+    }
+    std::cout << line << '\n';
+}
+
 }  // namespace
 
 void draw_table(terminal& screen, int top, int left, const std::vector<table_column>& columns,
@@ -55,6 +71,19 @@ void draw_table(terminal& screen, int top, int left, const std::vector<table_col
             screen.write(++line, left, widths[i], row[i].text, row[i].look);
         }
         left += widths[i] == 0 ? 0 : widths[i] + column_gap;
+    }
+}
+
+void print_table(const std::vector<table_column>& columns, const std::vector<table_row>& rows) {
+    terminal::use_locale();
+    const std::vector<int> widths = natural_widths(columns, rows);
+    table_row headings;
+    for (const table_column& column : columns) {
+        headings.push_back({column.heading});
+    }
+    print_row(headings, widths);
+    for (const table_row& row : rows) {
+        print_row(row, widths);
     }
 }
 

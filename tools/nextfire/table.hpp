@@ -25,4 +25,7 @@ using table_row = std::vector<table_cell>;
 void draw_table(terminal& screen, int top, int left, const std::vector<table_column>& columns,
                 const std::vector<table_row>& rows);
 
+/// Prints the headings and `rows` to standard output, in line. Nothing is cut, but an empty column is left out.
+void print_table(const std::vector<table_column>& columns, const std::vector<table_row>& rows);
+
 }  // namespace cli

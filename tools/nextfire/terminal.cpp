@@ -6,24 +6,37 @@
 #include <clocale>
 #include <cstdio>
 #include <cwchar>
+#include <map>
 #include <string>
+#include <utility>
 
 #include "common.hpp"
 
 namespace cli {
 namespace {
 
-/// `text` in the terminal's character set, with "?" for what that cannot show.
+/// Takes the first character off `text`, which is UTF-8 and not empty, and gives its bytes.
+std::string_view take_character(std::string_view& text) {
+    std::size_t length = 1;
+    while (length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80U) {
+        ++length;
+    }
+    return std::exchange(text, text.substr(length)).substr(0, length);
+}
+
+/// The character in the terminal's character set, or "?" if that cannot show it.
+wchar_t widen_character(std::string_view bytes) {
+    std::mbstate_t state{};
+    wchar_t character = 0;
+    const bool is_known = std::mbrtowc(&character, bytes.data(), bytes.size(), &state) == bytes.size();
+    return is_known && wcwidth(character) >= 0 ? character : L'?';
+}
+
 std::wstring widen(std::string_view text) {
     const std::string safe = printable(text);
     std::wstring wide;
     for (std::string_view rest = safe; !rest.empty();) {
-        const std::string_view bytes = rest.substr(0, nf::detail::printable_length(rest));
-        std::mbstate_t state{};
-        wchar_t character = 0;
-        const bool is_known = std::mbrtowc(&character, bytes.data(), bytes.size(), &state) == bytes.size();
-        wide += is_known && wcwidth(character) >= 0 ? character : L'?';
-        rest.remove_prefix(bytes.size());
+        wide += widen_character(take_character(rest));
     }
     return wide;
 }
@@ -57,24 +70,45 @@ bool is_terminal() {
     return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
 }
 
+/// The `terminal::key` for what ncurses has read, or that character itself.
+int key_of(int pressed) {
+    constexpr int escape = 0x1b;
+    static const std::map<int, terminal::key> keys{{KEY_UP, terminal::up},           {'k', terminal::up},
+                                                   {KEY_DOWN, terminal::down},       {'j', terminal::down},
+                                                   {KEY_PPAGE, terminal::page_up},   {'b', terminal::page_up},
+                                                   {KEY_NPAGE, terminal::page_down}, {' ', terminal::page_down},
+                                                   {KEY_HOME, terminal::top},        {'g', terminal::top},
+                                                   {KEY_END, terminal::end},         {'G', terminal::end},
+                                                   {KEY_ENTER, terminal::enter},     {'\n', terminal::enter},
+                                                   {KEY_RIGHT, terminal::enter},     {escape, terminal::back},
+                                                   {KEY_LEFT, terminal::back}};
+    const auto found = keys.find(pressed);
+    return found == keys.end() ? pressed : found->second;
+}
+
 }  // namespace
+
+void terminal::use_locale() {
+    std::setlocale(LC_CTYPE, "");
+}
 
 void terminal::require() {
     if (!is_terminal()) {
-        nf::detail::raise("--dashboard needs a terminal; leave it out to get the log");
+        fail("--dashboard needs a terminal; leave it out to get the log");
     }
 }
 
 terminal::terminal() {
-    std::setlocale(LC_CTYPE, "");
+    use_locale();
     if (newterm(nullptr, stdout, stdin) == nullptr) {
-        nf::detail::raise("--dashboard does not know this terminal; set TERM, for example to xterm-256color");
+        fail("--dashboard does not know this terminal; set TERM, for example to xterm-256color");
     }
     window_ = stdscr;
     cbreak();
     noecho();
     curs_set(0);
     keypad(window_, true);
+    set_escdelay(50);  // By default Escape is held for a second, in case it begins another key's sequence.
     define_colours();
 }
 
@@ -92,6 +126,23 @@ int terminal::height() const {
 
 int terminal::cells(std::string_view text) {
     return width_of(widen(text));
+}
+
+std::vector<std::string> terminal::wrap(std::string_view text, int room) {
+    const std::string safe = printable(text);
+    std::vector<std::string> parts(1);
+    int used = 0;
+    for (std::string_view rest = safe; !rest.empty();) {
+        const std::string_view bytes = take_character(rest);
+        const int needed = wcwidth(widen_character(bytes));
+        if (used > 0 && used + needed > room) {
+            parts.emplace_back();
+            used = 0;
+        }
+        parts.back() += bytes;
+        used += needed;
+    }
+    return parts;
 }
 
 void terminal::wipe() {
@@ -112,13 +163,17 @@ void terminal::write(int row, int column, int room, std::string_view text, ink l
 int terminal::show_and_read(std::chrono::milliseconds patience) {
     wtimeout(window_, static_cast<int>(patience.count()));
     const int pressed = wgetch(window_);
-    if (pressed == KEY_UP || pressed == KEY_DOWN) {
-        return pressed == KEY_UP ? up : down;
-    }
     if (pressed == ERR) {
         return is_terminal() ? none : hung_up;
     }
-    return pressed;
+    return key_of(pressed);
+}
+
+int moved(int place, int key, int page, int count) {
+    const std::map<int, int> steps{{terminal::up, -1},          {terminal::down, 1},     {terminal::page_up, -page},
+                                   {terminal::page_down, page}, {terminal::top, -count}, {terminal::end, count}};
+    const auto step = steps.find(key);
+    return std::clamp(place + (step == steps.end() ? 0 : step->second), 0, std::max(count - 1, 0));
 }
 
 }  // namespace cli

@@ -5,7 +5,9 @@
 #include <curses.h>
 
 #include <chrono>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace cli {
 
@@ -15,8 +17,22 @@ enum class ink { plain, faint, heading, cyan, purple, green, yellow, red };
 /// The whole terminal, through ncurses, for as long as this object lives. For one thread.
 class terminal {
 public:
-    /// Keys that are no character.
-    enum key : int { none = -1, up = -2, down = -3, hung_up = -4 };
+    /// Keys that are no character. Most have one that stands for them too, as in less: `j` gives `down`.
+    enum key : int {
+        none = -1,
+        hung_up = -2,
+        up = -3,
+        down = -4,
+        page_up = -5,
+        page_down = -6,
+        top = -7,
+        end = -8,
+        enter = -9,
+        back = -10
+    };
+
+    /// Takes the character set from the environment, which `cells` and `wrap` go by. The constructor does so too.
+    static void use_locale();
 
     /// Throws unless standard input and output are a terminal.
     static void require();
@@ -33,6 +49,9 @@ public:
     /// How many cells `text` takes.
     static int cells(std::string_view text);
 
+    /// `text` in parts of at most `room` cells, with control characters spelt out. There is always at least one.
+    static std::vector<std::string> wrap(std::string_view text, int room);
+
     /// Starts a new picture.
     void wipe();
 
@@ -45,5 +64,8 @@ public:
 private:
     WINDOW* window_ = nullptr;
 };
+
+/// Where `key` takes someone who is at `place` among `count` rows, of which `page` fit on the screen.
+int moved(int place, int key, int page, int count);
 
 }  // namespace cli

@@ -27,6 +27,9 @@ using detail::printable;
 /// `stable_hash(text)`: 64 bits that are the same on every platform and in every version, to name things in a store.
 using detail::stable_hash;
 
+/// `nearest_name(word, names)`: the one to offer as "did you mean", or an empty view if none is near.
+using detail::nearest_name;
+
 /// Keys, or the words that a value may be.
 using word_list = std::vector<std::string_view>;
 
