@@ -27,16 +27,16 @@ inline result<void> check_page(int limit) {
     return {};
 }
 
-/// The columns of a job's row, and after them its payload, its last outcome or '', and whether it has a live member.
+/// The columns of a job's row, and after them its payload, its last outcome or '', and how many live members have it.
 inline std::string select_job_infos(std::string_view rest) {
-    return compose(R"sql(
+    return compose(
+        R"sql(
         SELECT {}, payload,
                coalesce((SELECT outcome FROM nextfire_history WHERE job = nextfire_jobs.id
                          ORDER BY sequence DESC LIMIT 1), ''),
-               (SELECT count(*) FROM nextfire_listings AS able JOIN nextfire_members AS holder ON holder.id = able.member
-                WHERE {} AND lease_until > {})
+               (SELECT count(*) FROM nextfire_members WHERE lease_until > {} AND {})
         FROM nextfire_jobs {})sql",
-                   {job_columns, is_listing_of("nextfire_jobs.handler", "nextfire_jobs.name"), "{now}", rest});
+        {job_columns, "{now}", is_listed("nextfire_jobs.handler", "nextfire_jobs.name", "nextfire_members.id"), rest});
 }
 
 /// `rest` follows the table's name. A store that `is_deserted` has no member, whatever its leases say.
