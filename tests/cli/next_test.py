@@ -125,8 +125,8 @@ class Next(CommandTest):
         random_hour = {"rule": {"interval": [{"triggerAtHour": "={{ Math.floor(Math.random() * 24) }}"}]}}
         for arguments, config, expected in [
             (["H 9 * * *"], None, "there is none; pass --key TEXT, or write a number\n  H 9"),
-            (["@reboot"], None, 'give it the trigger {"frequency": "once"}'),
-            ([], workflow(triggers=["@reboot"]), 'give it the trigger {"frequency": "once"}'),
+            (["@reboot"], None, "write it in a crontab to run at each start"),
+            ([], workflow(triggers=["@reboot"]), 'give a workflow the trigger {"frequency": "once"}'),
             ([], {"timeframe": "day", "frequency": "{{n}}"}, "is not set; pass --var NAME=VALUE"),
             (["--key", ""], random_hour, "none was given; pass --key TEXT"),
         ]:
@@ -143,6 +143,8 @@ class Next(CommandTest):
     def test_bad_input_gets_a_message_and_status_2(self):
         for arguments, expected in [
             (["next", "0 24 * * *"], "column 3: hour 24 is outside 0-23"),
+            (["next", "OnCalender=Mon 09:00"], "no rule starts with 'OnCalender'; did you mean 'OnCalendar'?"),
+            (["next", "CRON_TX=UTC 0 9 * * *"], "did you mean 'CRON_TZ'?"),
             (["next", "0", "9", "x", "y", "z"], "put the schedule in quotes"),
             (["next"], "give either a schedule"),
             (["next", "@daily", "--config", "x.json"], "give either a schedule"),

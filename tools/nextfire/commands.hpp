@@ -15,7 +15,7 @@ struct schedule_source {
     std::optional<std::string> from{};
     std::optional<std::string> activation{};
     std::optional<std::string> format{};
-    std::string zone = "UTC";
+    std::optional<std::string> zone{};
     std::string dialect = "standard";
     std::optional<std::string> key{};
     std::map<std::string, std::string> variables{};
@@ -38,6 +38,14 @@ struct explain_arguments {
 
 /// `nextfire explain`: prints a schedule in English, and a month of it.
 int explain_command(const explain_arguments& arguments);
+
+struct check_arguments {
+    std::string file{};
+    std::map<std::string, std::string> variables{};
+};
+
+/// `nextfire check`: tells of every mistake in a workflow file or a crontab, and runs nothing of it.
+int check_command(const check_arguments& arguments);
 
 struct run_arguments {
     std::string file{};

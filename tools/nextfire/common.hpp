@@ -23,6 +23,9 @@ using field = nf::json_field;
 inline constexpr int exit_failed = 1;     ///< The work was started, and failed.
 inline constexpr int exit_bad_input = 2;  ///< Nothing was done.
 
+/// What the name of a variable is made of.
+inline constexpr std::string_view name_characters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
 /// Throws `nextfire::exception`, which stands for bad input, with the message `compose(pattern, values)`.
 [[noreturn]] void fail(const char* pattern, nf::pieces values = {});
 

@@ -50,10 +50,11 @@ void add_source(CLI::App& command, schedule_source& source) {
         source.text = words.front();
     };
     command.add_option_function<std::vector<std::string>>("schedule", set_text, "Cron or schedule text, in quotes");
-    add_text(command, "--config", source.config, "A saved trigger or a workflow file; - for standard input")
-        ->type_name("FILE.json");
+    add_text(command, "--config", source.config, "A saved trigger, a workflow file or a crontab; - for standard input")
+        ->type_name("FILE");
     add_text(command, "--from", source.from, "The time to look from, in ISO 8601 (default now)")->type_name("TIME");
-    command.add_option("--zone", source.zone, "The zone, where the schedule names none (default UTC)")
+    add_text(command, "--zone", source.zone,
+             "The zone, where none is named (default UTC; for a crontab, the machine's)")
         ->type_name("ZONE");
     command.add_option("--dialect", source.dialect, "standard (default), posix, spring, quartz or aws")
         ->type_name("NAME");
@@ -90,6 +91,7 @@ public:
         app_.set_version_flag("--version", "nextfire " NEXTFIRE_VERSION, "Print the version and exit");
         define_next();
         define_explain();
+        define_check();
         define_run();
         define_status();
         define_history();
@@ -144,10 +146,19 @@ private:
             ->type_name("YYYY-MM");
     }
 
+    void define_check() {
+        CLI::App& command =
+            add_command("check", "List every mistake in a file, and run nothing", check_command, check_);
+        command.add_option("file", check_.file, "A workflow file or a crontab; - for standard input")
+            ->required()
+            ->type_name("FILE");
+        add_variables(command, check_.variables);
+    }
+
     void define_run() {
         CLI::App& command = add_command("run", "Deploy workflows. SIGHUP reads the file again; SIGTERM drains",
                                         run_workflows_command, run_);
-        command.add_option("file", run_.file, "The workflow file")->required()->type_name("FILE.json");
+        command.add_option("file", run_.file, "A workflow file or a crontab")->required()->type_name("FILE");
         add_variables(command, run_.variables);
         add_number(command, "--drain", run_.drain_seconds, 0, "How many seconds runs get to finish on the way out");
         CLI::Option* store = add_store(command, run_.store);
@@ -210,6 +221,7 @@ private:
     std::map<const CLI::App*, std::function<int()>> actions_;
     next_arguments next_;
     explain_arguments explain_;
+    check_arguments check_;
     run_arguments run_;
     history_arguments history_;
     control_arguments control_;

@@ -3,7 +3,8 @@
 #include <iostream>
 #include <map>
 
-#include "workflow.hpp"
+#include "crontab.hpp"
+#include "workflow_reader.hpp"
 
 namespace cli {
 namespace {
@@ -17,12 +18,12 @@ void print_warnings(const nf::saved_trigger& saved) {
 }  // namespace
 
 preview::preview(const schedule_source& source)
-    : default_zone_{about("--zone", nf::zone::locate(source.zone))},
+    : default_zone_{about("--zone", nf::zone::locate(source.zone.value_or("UTC")))},
       from_{source.from ? about("--from", nf::parse_instant(*source.from, default_zone_)) : nf::now()},
       activation_{source.activation ? about("--activation", nf::parse_instant(*source.activation, default_zone_))
                                     : from_} {
     if (source.text.has_value() == source.config.has_value()) {
-        fail(R"(give either a schedule, such as "0 9 * * mon-fri", or --config FILE.json)");
+        fail(R"(give either a schedule, such as "0 9 * * mon-fri", or --config FILE)");
     }
     const nf::dialect dialect = about("--dialect", nf::parse_dialect(source.dialect));
     if (source.text) {
@@ -38,15 +39,20 @@ preview::preview(const schedule_source& source)
 
 void preview::read_config(const schedule_source& source) {
     const std::string text = read_text_file(*source.config);
-    const json document = about(*source.config, nf::parse_json(text));
     std::optional<nf::trigger_format> format;
     if (source.format) {
         format = choose<nf::trigger_format>("--format", *source.format,
                                             {"opencompany", "flowdrop", "n8n", "lenserfight", "factorythread"});
     }
-    if (holds_workflows(document)) {
-        const workflow_context context{*source.config, source.variables, default_zone_,
-                                       [this](const std::string& /*identity*/) { return activation_; }, format};
+    const bool is_json = !is_crontab(text, *source.config);
+    const json document = is_json ? about(*source.config, nf::parse_json(text)) : json{};
+    if (!is_json || holds_workflows(document)) {
+        const workflow_context context{.path = *source.config,
+                                       .variables = source.variables,
+                                       .zone = source.zone ? std::optional{default_zone_} : std::nullopt,
+                                       .activation = [this](const std::string& /*identity*/) { return activation_; },
+                                       .format = format,
+                                       .is_preview = true};
         for (const workflow& flow : read_workflows(text, context)) {
             print_warnings(flow.saved);
             for (const nf::trigger& each : flow.saved.triggers) {

@@ -1,6 +1,6 @@
 #include "step_reader.hpp"
 
-#include <algorithm>
+#include "options_reader.hpp"
 
 namespace cli {
 namespace {
@@ -39,26 +39,53 @@ std::vector<std::string> read_arguments(const field& command, bool shell) {
     return arguments;
 }
 
-std::map<std::string, std::string> read_environment(const field& variables) {
+void read_environment(const field& variables, command_step& step, findings& found) {
     variables.require_object();
-    std::map<std::string, std::string> environment;
     for (const auto& variable : variables.value().items()) {
-        const std::string& name = variable.key();
-        if (name.empty() || name.find_first_of(std::string_view{"=\0", 2}) != std::string::npos) {
-            variables[name].fail("this cannot name a variable; write a name with no '=' or NUL character");
-        }
-        environment[name] = read_argument(variables[name]);
+        found.attempt([&] {
+            const std::string& name = variable.key();
+            if (name.empty() || name.find_first_of(std::string_view{"=\0", 2}) != std::string::npos) {
+                variables[name].fail("this cannot name a variable; write a name with no '=' or NUL character");
+            }
+            step.environment[name] = read_argument(variables[name]);
+        });
     }
-    return environment;
 }
 
-command_step read_command_step(const field& config, const std::filesystem::path& directory) {
-    command_step step{.arguments = read_arguments(config["command"], config["shell"].boolean(false)),
-                      .directory = config["cwd"].blank() ? directory : directory / read_argument(config["cwd"]),
-                      .environment = read_environment(config["env"])};
-    if (!config["timeout"].missing()) {
-        step.timeout = std::chrono::seconds{config["timeout"].integer(1, 31'536'000)};
+command_step read_command_step(const field& config, const std::filesystem::path& directory, findings& found) {
+    found.allow_keys(config, {"type", "description", "command", "shell", "timeout", "env", "cwd"});
+    command_step step{.directory = directory};
+    found.attempt([&] { step.arguments = read_arguments(config["command"], config["shell"].boolean(false)); });
+    found.attempt([&] { read_environment(config["env"], step, found); });
+    if (const field folder = config["cwd"]; !folder.blank()) {
+        found.attempt([&] { step.directory = directory / read_argument(folder); });
     }
+    if (const field timeout = config["timeout"]; !timeout.missing()) {
+        found.attempt([&] { step.timeout = std::chrono::ceil<std::chrono::seconds>(read_positive_span(timeout)); });
+    }
+    return step;
+}
+
+any_step read_step(const field& config, const std::filesystem::path& directory, findings& found) {
+    if (is_misplaced_trigger(config)) {
+        config.fail("this is a trigger, which cannot be a step; move it to 'triggers'");
+    }
+    if (!config.has("type")) {
+        config.refuse_misspelt_keys({"type"});
+    }
+    const std::string_view type = step_types()[config["type"].choice(step_types())];
+    if (type == "command") {
+        return read_command_step(config, directory, found);
+    }
+    if (type == "timer") {
+        const std::size_t mistakes_before = found.mistakes().size();
+        found.allow_keys(config, {"type", "description", "duration", "unit"});
+        // The library would tell of a misspelt key a second time.
+        return found.mistakes().size() == mistakes_before ? nf::read_timer(config).value() : nf::timer_step{};
+    }
+    found.allow_keys(config, {"type", "description", "code", "timeout", "memory_mib"});
+    python_step step{.code = config["code"].word().empty() ? "" : config["code"].text()};
+    found.attempt([&] { step = read_python_step(config); });
     return step;
 }
 
@@ -72,22 +99,14 @@ bool is_start(const field& item) {
     return item.is("start") || (item.has("type") && item["type"].is("start"));
 }
 
-any_step read_step(const field& config, const std::filesystem::path& directory) {
-    if (is_misplaced_trigger(config)) {
-        config.fail("this is a trigger, which cannot be a step; move it to 'triggers'");
-    }
-    config.refuse_misspelt_keys({"type", "description"});
-    const std::string_view type = step_types()[config["type"].choice(step_types())];
-    if (type == "timer") {
-        config.refuse_other_keys({"type", "description", "duration", "unit"});
-        return nf::read_timer(config).value();
-    }
-    if (type == "python") {
-        config.refuse_other_keys({"type", "description", "code", "timeout", "memory_mib"});
-        return read_python_step(config);
-    }
-    config.refuse_other_keys({"type", "description", "command", "shell", "timeout", "env", "cwd"});
-    return read_command_step(config, directory);
+std::vector<any_step> read_steps(const field& list, const std::filesystem::path& directory, findings& found) {
+    std::vector<any_step> steps;
+    list.for_each([&](const field& config) {
+        if (found.attempt([&] { steps.push_back(read_step(config, directory, found)); })) {
+            found.keep({config.path(), steps.back()});
+        }
+    });
+    return steps;
 }
 
 }  // namespace cli

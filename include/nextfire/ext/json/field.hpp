@@ -183,13 +183,19 @@ public:
         }
     }
 
+    /// Refuses the member `key` if that is not one of `known`.
+    void refuse_other_key(std::string_view key, const word_list& known) const {
+        refuse_misspelt_key(key, known);
+        if (!detail::contains(known, key)) {
+            (*this)[key].fail("unknown key; write {}", {list_words(known)});
+        }
+    }
+
     /// Refuses every key that is not one of `known`.
     void refuse_other_keys(const word_list& known) const {
         refuse_misspelt_keys(known);
         for (const auto& member : value_->items()) {
-            if (!detail::contains(known, member.key())) {
-                (*this)[member.key()].fail("unknown key; write {}", {list_words(known)});
-            }
+            refuse_other_key(member.key(), known);
         }
     }
 

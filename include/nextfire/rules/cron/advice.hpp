@@ -108,6 +108,11 @@ inline constexpr std::array<std::string_view, 6> other_rule_words = {"every",   
             return !mistakes.overrule(text, "a macro starts with '@'; write {}", {macro.name});
         }
     }
+    const std::string_view key = scanner{text}.take_while([](char c) { return is_letter(c) || c == '_'; });
+    if (const std::string_view meant = nearest_name(key, {"every", "CRON_TZ", "RRULE", "DTSTART", "OnCalendar"});
+        !meant.empty()) {
+        return !mistakes.overrule(key, "no rule starts with {}; did you mean {}?", {quote{key}, quote{meant}});
+    }
     return word.size() >= 2 && !starts_ignoring_case(text, "cron(") &&
            !mistakes.overrule(
                word,

@@ -1,0 +1,201 @@
+"""A crontab in place of a workflow file: when its jobs fire, what they are called, and what is refused."""
+
+import json
+import os
+import pwd
+import re
+
+from harness import CommandTest
+
+FROM = ("--from", "2027-03-10T10:07:00Z")  # A Wednesday.
+USER = pwd.getpwuid(os.geteuid()).pw_name
+
+
+class CrontabTest(CommandTest):
+    def crontab(self, text, name="crontab"):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return str(path)
+
+    def preview(self, text, *arguments, zone="UTC", **file):
+        path = self.crontab(text, **file)
+        return self.call("next", *FROM, "--json", "--config", path, *arguments, env={**os.environ, "TZ": zone})
+
+    def fires(self, text, *arguments, **options):
+        done = self.preview(text, "--count", "2", *arguments, **options)
+        return [fire["at"].removeprefix("2027-").removesuffix(":00Z") for fire in json.loads(done.stdout)]
+
+    def names(self, *lines):
+        """The name of each job, in the order of the lines."""
+        return re.findall(
+            r"^line \d+: (\S+): ", self.call("check", self.crontab("\n".join(lines))).stdout, re.MULTILINE
+        )
+
+
+class Schedules(CrontabTest):
+    def test_a_line_fires_when_cron_would_fire_it(self):
+        for schedule, expected in [
+            ("30 4 1,15 * 5", ["03-12T04:30", "03-15T04:30"]),
+            ("23 0-23/2 * * *", ["03-10T10:23", "03-10T12:23"]),
+            ("05 04 * Mar SUN", ["03-14T04:05", "03-21T04:05"]),
+            ("0 0 * * 7", ["03-14T00:00", "03-21T00:00"]),
+            ("*/120 * * * *", ["03-10T11:00", "03-10T12:00"]),
+            ("-0 9 * * *", ["03-11T09:00", "03-12T09:00"]),
+            ("5~5 9 * * *", ["03-11T09:05", "03-12T09:05"]),
+            ("59~ ~0 * * *", ["03-11T00:59", "03-12T00:59"]),
+            ("@weekly", ["03-14T00:00", "03-21T00:00"]),
+            ("@Midnight", ["03-11T00:00", "03-12T00:00"]),
+            ("@every 90m", ["03-10T11:37", "03-10T13:07"]),
+            ("*/20 * * * * * *", ["03-10T10:07:20Z", "03-10T10:07:40Z"]),
+            ("@reboot", []),
+        ]:
+            with self.subTest(schedule):
+                self.assertEqual(self.fires(f"{schedule} true 5"), expected)
+
+    def test_a_command_is_not_taken_for_a_field(self):
+        for command in ["7z a x.7z", "/ x", "[ -x a ] && a", ". ./profile; a", "A=1 true", "(true)"]:
+            with self.subTest(command):
+                self.assertEqual(self.fires(f"0 9 * * * {command}"), ["03-11T09:00", "03-12T09:00"])
+
+    def test_cron_tz_holds_for_the_jobs_below_it(self):
+        text = "0 12 * * * true\nCRON_TZ = 'Asia/Tokyo'\n0 20 * * * true\nCRON_TZ=\n0 13 * * * true"
+        self.assertEqual(
+            [fire["at"][11:16] for fire in json.loads(self.preview(text).stdout)][:3], ["11:00", "12:00", "13:00"]
+        )
+
+    def test_with_no_cron_tz_the_zone_is_the_machines_unless_one_is_asked_for(self):
+        self.assertEqual(self.fires("0 20 * * * true", zone="Asia/Tokyo")[0], "03-10T11:00")
+        self.assertEqual(self.fires("0 20 * * * true", "--zone", "UTC", zone="Asia/Tokyo")[0], "03-10T20:00")
+
+
+class AsSaved(CrontabTest):
+    CLEAN = "# Nightly\nCRON_TZ=Europe/Berlin\n0 3 * * mon-fri echo one\n@hourly echo two\n"
+
+    def test_how_it_was_saved_changes_no_fire_and_no_name(self):
+        clean = self.CLEAN
+        expected = self.preview(clean, "--count", "20").stdout
+        for how, text in {
+            "CRLF": clean.replace("\n", "\r\n"),
+            "CR": clean.replace("\n", "\r"),
+            "byte order mark": "\ufeff" + clean,
+            "files joined": clean.replace("@", "\ufeff@"),
+            "no last line end": clean.rstrip(),
+            "blank lines": "\n \n" + clean.replace("\n", "\n\t\n"),
+            "indented and padded": clean.replace("\n", " \t\n  "),
+            "columns": clean.replace("0 3 * * mon-fri ", "0\t3   *\t*  mon-fri\t"),
+            "no-break spaces": clean.replace("0 3 * * mon-fri ", "0\u00a03\u00a0*\u00a0*\u00a0mon-fri\u00a0"),
+            "upper case": clean.replace("mon-fri", "MON-FRI").replace("@hourly", "@HOURLY"),
+            "a Latin-1 comment": clean.replace("Nightly", "N\u00e4chtlich").encode("latin-1"),
+            "quoted": clean.replace("=Europe/Berlin", ' = "Europe/Berlin"'),
+        }.items():
+            with self.subTest(how):
+                done = self.preview(text, "--count", "20")
+                self.assertEqual((done.stdout, done.stderr), (expected, ""))
+
+    def test_a_new_crontab_has_only_comments_but_an_empty_file_is_refused(self):
+        self.assertEqual(self.fires("# m h  dom mon dow   command\n"), [])
+        self.assertIn("the text is empty", self.refusal("run", self.crontab("\n")))
+
+    def test_what_would_be_misread_is_refused_with_its_line(self):
+        for line, expected in [
+            ("0 24 * * * true", "'0 24 * * *': hour 24 is outside 0-23"),
+            ("0 9 * * true x", "'0 9 * * true': "),
+            ("0 9 * * *", "the command is missing"),
+            ("*/10 * * * * * true", "'*/10 * * * * *' has 6 fields"),
+            ("0 0 9 * * MON-FRI true", "'0 0 9 * * MON-FRI' has 6 fields"),
+            ("0 9 * * * 2028 true", "'0 9 * * * 2028' has 6 fields"),
+            ("@daily 15 cron.daily true", "'15' is a field too many"),
+            ("@dayly true", "'@dayly': '@dayly' is not a cron macro"),
+            ("@daily echo $(date +%F)", r"% ends the command, here inside quotes or brackets; write \%"),
+            ("@daily echo '100%'", "% ends the command, here inside quotes"),
+            ("@daily echo \\", "a crontab has no continued lines"),
+            ("CRON_TZ=Europe/Berlim", "Europe/Berlin"),
+            ("TZ=UTC 0 9 * * * true", "this is a variable and a job in one line"),
+            ("export A=1", "remove 'export'"),
+            ('A="one', "the line does not end with the quote"),
+            ("HOME=~/app", "HOME is not a whole path"),
+            ("RANDOM_DELAY=soon", "RANDOM_DELAY: 'soon' is not allowed"),
+            ("m h dom mon dow command", "'m' starts neither a job nor a variable"),
+        ]:
+            with self.subTest(line):
+                message = self.refusal("run", self.crontab(f"# One\r\n\r\n{line}\r\n"))
+                self.assertIn("crontab: line 3: ", message)
+                self.assertIn(expected, message)
+
+    def test_a_file_that_is_not_utf_8_is_refused(self):
+        self.assertIn("save it as UTF-8", self.refusal("run", self.crontab(self.CLEAN.encode("utf-16"))))
+
+    def test_var_is_refused(self):
+        self.assertIn("--var does not apply", self.refusal("run", self.crontab(self.CLEAN), "--var", "a=1"))
+
+    def test_what_does_not_do_what_it_seems_to_gets_one_warning(self):
+        for line, expected in [
+            ("MAILTO=ops@example.org", "MAILTO is not honoured"),
+            ("USER=somebody-else", "USER is not honoured"),
+            ("TZ=Europe/Berlin", "the jobs fire in UTC; to fire in it, add CRON_TZ=Europe/Berlin"),
+            ("cron_tz=Europe/Berlin", "add CRON_TZ=Europe/Berlin"),
+            ("PATH=$PATH:/bin:/usr/bin", "$NAME and ~ are not expanded in 'PATH'"),
+            ("DB=main # or test", "# and what follows are part of 'DB'"),
+            ("*/90 * * * * true", "as in cron it matches only 0"),
+            ("@daily date +%F", "% ends the command, and the rest is its input"),
+            ("@daily echo \u201ca b\u201d", "typographic quote"),
+            ("@daily no-such-user /bin/true", "there is no program 'no-such-user' here; if it is a user column"),
+        ]:
+            with self.subTest(line):
+                said = self.preview(f"{line}\n@daily true\n@hourly true").stderr
+                self.assertRegex(said, rf"\Anextfire: warning: line 1: .*{re.escape(expected)}.*\n\Z")
+        self.assertIn("line 2: a variable holds only for", self.preview("@daily true\nCRON_TZ=UTC").stderr)
+
+    def test_what_is_harmless_gets_none(self):
+        text = 'MAILTO=""\nTZ=Asia/Tokyo\nCRON_TZ=Asia/Tokyo\nKEY=pa$sword#1\n@daily date +\\%F # it\'s fine'
+        self.assertEqual(self.preview(text).stderr, "")
+
+
+class Users(CrontabTest):
+    def test_a_user_column_that_names_nextfires_own_user_is_passed_over(self):
+        self.assertEqual(self.names(f"@daily\t{USER}\techo a"), self.names("@daily echo a"))
+
+    def test_a_job_of_another_user_can_be_previewed_but_not_run(self):
+        for name, user in [("crontab", "nobody"), ("cron.d/app", "nobody"), ("cron.d/app", "not-here-yet")]:
+            with self.subTest(name=name, user=user):
+                text = f"0 9 * * * {user} echo a"
+                self.assertEqual(self.fires(text, name=name), ["03-11T09:00", "03-12T09:00"])
+                message = self.refusal("run", self.crontab(text, name))
+                self.assertIn(f"line 1: the job is for the user '{user}'", message)
+
+    def test_a_file_in_cron_d_may_lack_the_column(self):
+        shown = self.call("check", self.crontab("@daily cat x\n@daily cd /; true", "cron.d/app")).stdout
+        self.assertRegex(shown, r"line 1: cat-.*\nline 2: true-")
+
+
+class Names(CrontabTest):
+    def test_a_name_is_the_program_and_a_hash_that_never_changes(self):
+        names = self.names("0 3 * * * /bin/echo secret", "@daily cd / && A=1 cat x", "@reboot test -e x")
+        self.assertEqual(names, ["echo-06f09dbd", "cat-3d836321", "job-1df98e87"])
+
+    def test_adding_moving_or_removing_a_line_renames_no_other_job(self):
+        a, b, c = "@daily echo a", "@hourly echo a", "@daily echo c"
+        name = dict(zip([a, b, c], self.names(a, b, c)))
+        self.assertEqual(len(set(name.values())), 3)
+        self.assertEqual(self.names("# New", "A=1", "CRON_TZ=Asia/Tokyo", c, a), [name[c], name[a]])
+        self.assertEqual(self.names(a, b, a, c, a), [name[a], name[b], name[a] + "-2", name[c], name[a] + "-3"])
+
+    def test_the_same_line_under_other_variables_never_takes_anothers_name(self):
+        line = "@daily echo $DB"
+        one, two = self.names("DB=one", line, "DB=two", line)
+        names = self.names("A=1", "DB=new", line, "DB=two", line, "DB=one", line)
+        self.assertEqual((names[1:], len(set(names))), ([two, one], 3))
+
+
+class Limits(CrontabTest):
+    def test_a_file_past_a_limit_is_refused(self):
+        many_variables = "".join(f"V{n}=1\n" for n in range(5000))
+        for text, expected in [
+            ("@daily true\n" * 10_001, "line 10001: there are more jobs than the limit of 10000"),
+            ("@daily echo " + "x" * 70_000, "longer than the limit of 64 KiB"),
+            ("#" * (17 << 20), "longer than the limit of 16 MiB"),
+            (many_variables + "@daily true\n" * 200, "the variables are over the limit"),
+        ]:
+            with self.subTest(expected):
+                self.assertIn(expected, self.refusal("run", self.crontab(text)))

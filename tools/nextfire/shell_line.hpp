@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cli {
+
+/// As much of a line for a POSIX shell as can be told without running it.
+class shell_line {
+public:
+    explicit shell_line(std::string_view text);
+
+    /// Whether it ends inside quotes or brackets.
+    [[nodiscard]] bool is_open() const { return !open_.empty(); }
+
+    /// Whether it starts something with `&`, and does not wait for that.
+    [[nodiscard]] bool has_background() const { return has_background_; }
+
+    /// The words of each simple command, as they are written.
+    [[nodiscard]] const std::vector<std::vector<std::string>>& commands() const { return commands_; }
+
+private:
+    /// Takes the character at `at`, which is outside all quotes and brackets. Returns false if it is part of a word.
+    bool take_separator(std::string_view text, std::size_t at);
+    void follow_nesting(char c, char before);
+    void end_word();
+    void end_command();
+
+    std::vector<std::vector<std::string>> commands_;
+    std::vector<std::string> words_;
+    std::string word_;
+    std::string open_;  ///< What closes each quote and bracket that is open, the innermost last.
+    bool has_background_ = false;
+};
+
+/// Whether `word` is NAME=VALUE.
+bool is_assignment(std::string_view word);
+
+/// Whether a shell carries out `word` by itself, as it does `cd` and `if`.
+bool is_built_into_shell(std::string_view word);
+
+}  // namespace cli
