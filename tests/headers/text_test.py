@@ -1,4 +1,4 @@
-"""What can be told from the text of the headers: the layers, and the one version."""
+"""What can be told from the text of the headers: the layers, the attributes, and the one version."""
 
 import json
 import re
@@ -99,6 +99,13 @@ class Layers(unittest.TestCase):
 
     def test_the_client_does_not_include_the_host(self):
         self.assertFalse(under("runtime/host/", reached_from("store/client")))
+
+
+class Portability(unittest.TestCase):
+    def test_attributes_that_msvc_warns_of_are_behind_the_one_macro(self):
+        attribute = re.compile(r"gnu ?:|__attribute__")
+        spelt_out = [file.name for file in HEADERS.rglob("*.hpp") if attribute.search(file.read_text())]
+        self.assertEqual(spelt_out, ["compilation.hpp"])
 
 
 class Version(unittest.TestCase):

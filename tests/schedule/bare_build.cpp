@@ -43,7 +43,7 @@ static_assert(!nf::cron::parse("0 24 * * *"));
 
 static_assert(sizeof(nf::cron) <= 80);
 static_assert(sizeof(nf::zone) == sizeof(void*) && sizeof(nf::schedule) == sizeof(void*));
-static_assert(sizeof(nf::detail::member) <= 120);
+static_assert(sizeof(nf::detail::rule_entry) <= 120);
 
 int main() {
     const nf::result<nf::schedule> when = nf::schedule::parse("CRON_TZ=America/New_York 30 2 * * *");

@@ -117,7 +117,7 @@ fire_list roll_one_by_one(const nf::schedule& in_utc, nf::roll_convention roll, 
 }
 
 nf::schedule draw_schedule(random_schedules& random, nf::instant start, std::optional<nf::zone> usual) {
-    std::vector<nf::schedule> members;
+    std::vector<nf::schedule> parts;
     do {
         const nf::zone place = usual && !random.one_in(4) ? *usual : random.zone();
         nf::schedule one = nf::schedule{random.any_rule()}.with_dst(random.policy());
@@ -125,9 +125,9 @@ nf::schedule draw_schedule(random_schedules& random, nf::instant start, std::opt
             one = add_limit(random, one, place, start).when;
         }
         one = one.shift(milliseconds{random.one_of({0, 0, 0, 0, 250, -600'000, 100'000'000})});
-        members.push_back(random.one_in(4) ? one : one.in(place));
+        parts.push_back(random.one_in(4) ? one : one.in(place));
     } while (random.one_in(3));
-    return nf::any_of(members);
+    return nf::any_of(parts);
 }
 
 /// About one draw in a thousand never fires, in so tangled a way that it is refused as too slow to search.
@@ -256,7 +256,7 @@ TEST_CASE("a daily span that keeps few fires or none loses none of them over the
     }
 }
 
-TEST_CASE("a union fires when any member does, once for each instant") {
+TEST_CASE("a union fires when any of its rules does, once for each instant") {
     random_schedules random{3};
     for (int round = 0; round < 150; ++round) {
         const nf::instant start = random.time_near_change(random.zone());
@@ -265,8 +265,8 @@ TEST_CASE("a union fires when any member does, once for each instant") {
         CAPTURE(a, b, start);
 
         std::set<nf::instant> expected;
-        for (const nf::schedule& member : {a, b}) {
-            const fire_list fires = walk_forwards(member, start, start + days{2});
+        for (const nf::schedule& part : {a, b}) {
+            const fire_list fires = walk_forwards(part, start, start + days{2});
             expected.insert(fires.begin(), fires.end());
         }
         REQUIRE(walk_forwards(nf::any_of({a, b, a}), start, start + days{2}) ==

@@ -8,3 +8,10 @@
 #else
 #define NEXTFIRE_DEFINITION inline
 #endif
+
+/// Attributes of g++ and clang, which other compilers would warn of: `NEXTFIRE_GNU(cold, noinline) void f();`.
+#if defined(__GNUC__) || defined(__clang__)
+#define NEXTFIRE_GNU(...) [[using gnu: __VA_ARGS__]]
+#else
+#define NEXTFIRE_GNU(...)
+#endif

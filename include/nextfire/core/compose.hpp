@@ -7,9 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/text.hpp>
 
-// Text is put together by the few functions here, which are never inlined. A chain of `std::string` sums at each
+// Text is put together by the two functions here, which are never inlined. A chain of `std::string` sums at each
 // message would be compiled, and optimised, in every program that includes the library.
 
 namespace nextfire::detail {
@@ -58,7 +59,7 @@ private:
         out.append("'", 1);
     }
 
-    [[gnu::cold, gnu::noinline]] void append_quote(std::string& out) const {
+    void append_quote(std::string& out) const {
         constexpr std::size_t longest = 60;
         std::size_t end = longest;
         while (end < text_.size() && end > longest - 3 && is_continuation(text_[end])) {
@@ -90,7 +91,7 @@ using pieces = std::initializer_list<piece>;
 
 /// Appends `pattern` to `out`, with each `{}` replaced by the next of `values`.
 template <class Text>
-[[gnu::noinline]] constexpr void append(Text& out, const char* pattern, pieces values = {}) {
+NEXTFIRE_GNU(noinline) constexpr void append(Text& out, const char* pattern, pieces values = {}) {
     const piece* value = values.begin();
     while (*pattern != '\0') {
         const char* end = pattern;
@@ -107,7 +108,7 @@ template <class Text>
 }
 
 /// `pattern` with each `{}` replaced: `compose("hour {} in {}", {24, quote{text}})`.
-[[gnu::noinline]] inline std::string compose(const char* pattern, pieces values = {}) {
+NEXTFIRE_GNU(noinline) inline std::string compose(const char* pattern, pieces values = {}) {
     std::string text;
     append(text, pattern, values);
     return text;

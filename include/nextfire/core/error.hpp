@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/text.hpp>
 
@@ -17,13 +19,12 @@ namespace nextfire {
 class error {
 public:
     /// An error that has no place in any text. A job reports failure by returning one.
-    [[gnu::noinline]] explicit error(std::string message) : facts_{new facts{.message = std::move(message)}} {}
+    NEXTFIRE_GNU(noinline) explicit error(std::string message) : facts_{new facts{.message = std::move(message)}} {}
 
     /// An error about the `length` bytes of `text` that start at offset `position`.
-    [[gnu::cold, gnu::noinline]] error(std::string message, std::string_view text, std::size_t position,
-                                       std::size_t length = 1)
+    error(std::string message, std::string_view text, std::size_t position, std::size_t length = 1)
         : error{std::move(message)} {
-        place(text, position < text.size() ? position : text.size(), length);
+        place(text, (std::min)(position, text.size()), length);
     }
 
     /// An error with no message: all that a constant expression can hold.
@@ -62,7 +63,7 @@ public:
     [[nodiscard]] std::size_t column() const { return facts_ ? facts_->column : 0; }
 
     /// The column and the message, then the text with the mistake underlined. With no place, just the message.
-    [[nodiscard, gnu::cold, gnu::noinline]] std::string to_string() const {
+    [[nodiscard]] std::string to_string() const {
         return has_position() ? detail::compose("column {}: {}\n{}", {column(), message(), facts_->picture})
                               : message();
     }
@@ -77,10 +78,11 @@ private:
         std::size_t column = 0;
     };
 
-    [[gnu::cold, gnu::noinline]] static facts* clone(const facts& from) { return new facts{from}; }
-    [[gnu::cold, gnu::noinline]] static void destroy(const facts* old) { delete old; }
+    // Out of line, or each copy and each end of a `result` would be compiled with them.
+    NEXTFIRE_GNU(cold, noinline) static facts* clone(const facts& from) { return new facts{from}; }
+    NEXTFIRE_GNU(cold, noinline) static void destroy(const facts* old) { delete old; }
 
-    [[gnu::cold, gnu::noinline]] static std::size_t count_characters(std::string_view text) {
+    static std::size_t count_characters(std::string_view text) {
         std::size_t count = 0;
         for (const char c : text) {
             count += detail::is_continuation(c) ? 0U : 1U;
@@ -89,7 +91,7 @@ private:
     }
 
     /// Appends `text` as one line, and returns how many columns that took.
-    [[gnu::cold, gnu::noinline]] std::size_t draw(std::string_view text) {
+    std::size_t draw(std::string_view text) {
         std::string flat{text};
         for (char& c : flat) {
             c = detail::is_space(c) ? ' ' : c;
@@ -102,9 +104,9 @@ private:
     void place(std::string_view text, std::size_t position, std::size_t length) {
         constexpr std::size_t reach = 50;  // Bytes shown on each side: a text may be 64 KiB long.
         const std::size_t first = position > reach ? position - reach : 0;
-        const std::size_t end = position + (length < reach ? length : reach);
+        const std::size_t end = position + (std::min)(length, reach);
         facts_->position = position;
-        facts_->length = length < text.size() - position ? length : text.size() - position;
+        facts_->length = (std::min)(length, text.size() - position);
         facts_->column = count_characters(detail::slice(text, 0, position)) + 1;
 
         std::size_t indent = draw(first > 0 ? "  ..." : "  ");
@@ -137,7 +139,7 @@ private:
 namespace detail {
 
 /// Throws `cause`. In a program built without exceptions, prints it and aborts.
-[[noreturn, gnu::cold, gnu::noinline]] inline void raise(const error& cause) {
+[[noreturn]] NEXTFIRE_GNU(cold, noinline) inline void raise(const error& cause) {
 #if defined(__cpp_exceptions)
     throw exception{cause};
 #else
@@ -147,12 +149,12 @@ namespace detail {
 }
 
 /// An error with no place, whose message is `compose(pattern, values)`.
-[[gnu::cold, gnu::noinline]] inline error make_error(const char* pattern, pieces values = {}) {
+inline error make_error(const char* pattern, pieces values = {}) {
     return error{compose(pattern, values)};
 }
 
 /// Raises `make_error(pattern, values)`.
-[[noreturn, gnu::cold, gnu::noinline]] inline void raise(const char* pattern, pieces values = {}) {
+[[noreturn]] NEXTFIRE_GNU(cold, noinline) inline void raise(const char* pattern, pieces values = {}) {
     raise(make_error(pattern, values));
 }
 

@@ -36,7 +36,7 @@ public:
     constexpr timestamp_parser(std::string_view text, diagnosis& mistakes)
         : text_{text}, in_{text}, mistakes_{mistakes} {}
 
-    [[gnu::cold, gnu::noinline]] constexpr timestamp parse() {
+    constexpr timestamp parse() {
         timestamp stamp{.ms = date() * ms_per_day, .kind = timestamp::form::date};
         if (in_.take('t') || in_.take(' ')) {
             stamp = {.ms = stamp.ms + time_of_day(), .kind = timestamp::form::wall};
@@ -51,13 +51,13 @@ public:
     }
 
 private:
-    [[gnu::cold, gnu::noinline]] constexpr void malformed() {
+    constexpr void malformed() {
         mistakes_.fail(in_.rest(), "{} is not an ISO 8601 date or time; write it as 2027-03-14 or 2027-03-14T06:00:00Z",
                        {quote{text_}});
     }
 
     /// A number of `width` digits. After a mistake it is `low`, so that the arithmetic can go on.
-    [[gnu::cold, gnu::noinline]] constexpr int part(const char* name, std::size_t width, int low, int high) {
+    constexpr int part(const char* name, std::size_t width, int low, int high) {
         const char* start = in_.mark();
         const int value = in_.digits(width);
         if (value < 0) {
@@ -79,7 +79,7 @@ private:
     }
 
     /// Hours, and optionally minutes and seconds, as seconds. Both a time and an offset are written so.
-    [[gnu::cold, gnu::noinline]] constexpr std::int64_t clock(bool& has_seconds) {
+    constexpr std::int64_t clock(bool& has_seconds) {
         std::int64_t seconds = std::int64_t{part("hour", 2, 0, 23)} * 3600;
         const bool extended = in_.peek() == ':';
         const auto has_more = [&] { return extended ? in_.take(':') : is_digit(in_.peek()); };
@@ -138,7 +138,7 @@ constexpr result<timestamp> parse_timestamp(std::string_view text) {
 }
 
 /// Appends "2027-03-14". A year outside 0-9999 gets a sign, as ISO 8601 asks.
-[[gnu::noinline]] inline void append_date(std::string& out, std::int64_t day) {
+inline void append_date(std::string& out, std::int64_t day) {
     // <chrono> stops at the year 32767, and an instant does not.
     const civil_date date = date_of(floor_mod(day, days_per_cycle));
     const std::int64_t year = date.year + 400 * floor_div(day, days_per_cycle);
@@ -146,7 +146,7 @@ constexpr result<timestamp> parse_timestamp(std::string_view text) {
 }
 
 /// Appends "09:30", or "09:30:15" if there are seconds.
-[[gnu::noinline]] inline void append_clock(std::string& out, std::int64_t seconds) {
+inline void append_clock(std::string& out, std::int64_t seconds) {
     append(out, seconds % 60 == 0 ? "{}:{}" : "{}:{}:{}",
            {padded{seconds / 3600}, padded{seconds / 60 % 60}, padded{seconds % 60}});
 }
@@ -158,7 +158,7 @@ inline void append_offset(std::string& out, std::int64_t seconds) {
 }
 
 /// Appends the text that `timestamp_parser` reads back as `stamp`.
-[[gnu::noinline]] inline void append_timestamp(std::string& out, timestamp stamp) {
+inline void append_timestamp(std::string& out, timestamp stamp) {
     append_date(out, floor_div(stamp.ms, ms_per_day));
     if (stamp.kind == timestamp::form::date) {
         return;

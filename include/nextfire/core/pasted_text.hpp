@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/core/scanner.hpp>
@@ -187,7 +188,7 @@ private:
 
 /// After `parse(text)` has left an error in `parsed`, tries again with the text made tidy.
 template <class T, class Parse>
-[[gnu::cold, gnu::noinline]] void parse_as_pasted(result<T>& parsed, std::string_view text, Parse parse,
+NEXTFIRE_GNU(cold, noinline) void parse_as_pasted(result<T>& parsed, std::string_view text, Parse parse,
                                                   continuation_test continues = nullptr) {
     if (text.size() > max_text_size) {
         return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/compose.hpp>
 #include <nextfire/core/error.hpp>
 #include <nextfire/core/literal.hpp>
@@ -50,7 +52,7 @@ public:
     constexpr void forget() { failed_ = false; }
 
     /// Keeps the cause of the mistake that was noted, and replaces the fix: what follows the first "; ".
-    [[gnu::cold, gnu::noinline]] void replace_fix(const char* pattern, pieces values) {
+    void replace_fix(const char* pattern, pieces values) {
         const std::string_view old = error_.message();
         error_ = error{compose("{}; {}", {slice(old, 0, old.find("; ")), compose(pattern, values)}), text_,
                        error_.position(), error_.length()};
@@ -64,7 +66,7 @@ private:
         return static_cast<std::size_t>(where.data() - text_.data());
     }
 
-    [[gnu::cold, gnu::noinline]] void report(std::string_view where, const char* pattern, pieces values) {
+    NEXTFIRE_GNU(cold, noinline) void report(std::string_view where, const char* pattern, pieces values) {
         if (!failed_ && mode_ == mode::report) {
             error_ = error{compose(pattern, values), text_, position_of(where), where.size()};
         }
@@ -136,13 +138,13 @@ public:
     }
 
     /// Takes white space, then all up to the next white space.
-    [[gnu::noinline]] constexpr std::string_view word() {
+    constexpr std::string_view word() {
         skip_spaces();
         return take_while([](char c) { return !is_space(c); });
     }
 
     /// Takes the next word if it is `keyword`, in any case.
-    [[gnu::noinline]] constexpr bool take_word(std::string_view keyword) {
+    constexpr bool take_word(std::string_view keyword) {
         scanner ahead = *this;
         if (!equal_ignoring_case(ahead.word(), keyword)) {
             return false;
@@ -158,8 +160,7 @@ public:
         }
         std::int64_t value = *at_++ - '0';
         while (is_digit(peek())) {
-            value = value * 10 + (*at_++ - '0');
-            value = value < too_large ? value : too_large;
+            value = (std::min)(value * 10 + (*at_++ - '0'), too_large);
         }
         return value;
     }
@@ -188,7 +189,7 @@ public:
     }
 
     /// Takes exactly `count` digits; -1, taking nothing, if there are fewer.
-    [[gnu::noinline]] constexpr int digits(std::size_t count) {
+    constexpr int digits(std::size_t count) {
         scanner part{slice(rest(), 0, count)};
         const std::int64_t value = part.number();
         if (part.since(at_).size() != count) {

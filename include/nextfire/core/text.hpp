@@ -2,6 +2,7 @@
 
 #include <nextfire/core/require_cpp20.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -35,8 +36,8 @@ constexpr bool is_continuation(char c) {
 
 /// The part of `text` from offset `first` up to offset `last`. Unlike `substr` it has no path that throws.
 constexpr std::string_view slice(std::string_view text, std::size_t first, std::size_t last = std::string_view::npos) {
-    last = last < text.size() ? last : text.size();
-    first = first < last ? first : last;
+    last = (std::min)(last, text.size());
+    first = (std::min)(first, last);
     return {text.data() + first, last - first};
 }
 
@@ -128,7 +129,7 @@ constexpr std::size_t printable_length(std::string_view text) {
 
 /// `text` with each control character (C0 and C1) and each byte that is not UTF-8 written as `\xNN`,
 /// so that it can neither steer a terminal nor break a log line.
-[[gnu::cold, gnu::noinline]] inline std::string printable(std::string_view text) {
+inline std::string printable(std::string_view text) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string safe;
     while (!text.empty()) {
@@ -149,7 +150,7 @@ public:
     explicit name_guesser(std::string_view word) : word_{word}, fewest_edits_{word.size() / 3 + 1} {}
 
     /// Whether `name` is nearer than every name before it, and near enough to offer.
-    [[gnu::cold, gnu::noinline]] bool improves(std::string_view name) {
+    bool improves(std::string_view name) {
         if (word_.size() > longest || name.size() > longest) {
             return false;
         }
@@ -168,7 +169,6 @@ private:
     [[nodiscard]] std::size_t edits_to(std::string_view name) const {
         std::size_t rows[3][longest + 1] = {};  // NOLINT(modernize-avoid-c-arrays)
         const auto same = [&](std::size_t i, std::size_t j) { return to_lower(word_[i - 1]) == to_lower(name[j - 1]); };
-        const auto lesser = [](std::size_t a, std::size_t b) { return a < b ? a : b; };
         for (std::size_t i = 0; i <= word_.size(); ++i) {
             std::size_t* row = rows[i % 3];
             const std::size_t* above = rows[(i + 2) % 3];
@@ -177,9 +177,9 @@ private:
                     row[j] = i + j;
                     continue;
                 }
-                row[j] = lesser(lesser(above[j], row[j - 1]) + 1, above[j - 1] + (same(i, j) ? 0 : 1));
+                row[j] = (std::min)({above[j] + 1, row[j - 1] + 1, above[j - 1] + (same(i, j) ? 0 : 1)});
                 if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
-                    row[j] = lesser(row[j], rows[(i + 1) % 3][j - 2] + 1);
+                    row[j] = (std::min)(row[j], rows[(i + 1) % 3][j - 2] + 1);
                 }
             }
         }

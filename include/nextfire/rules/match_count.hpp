@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <nextfire/rules/direction.hpp>
@@ -21,7 +22,7 @@ constexpr std::int64_t count_matches(const Pattern& pattern, std::int64_t first,
             break;
         }
         first = (split_wall(match).day + 1) * seconds_per_day;
-        count += pattern.matches_between(match, nearer<direction::forward>(first - 1, last));
+        count += pattern.matches_between(match, std::min<std::int64_t>(first - 1, last));
     }
     return count;
 }

@@ -38,7 +38,7 @@ namespace detail {
 
 inline constexpr std::array<std::string_view, 5> dialect_names = {"standard", "posix", "spring", "quartz", "aws"};
 
-[[gnu::cold, gnu::noinline]] constexpr bool read_dialect(std::string_view name, diagnosis& mistakes, dialect& out) {
+constexpr bool read_dialect(std::string_view name, diagnosis& mistakes, dialect& out) {
     for (std::size_t i = 0; i < dialect_names.size(); ++i) {
         if (equal_ignoring_case(name, dialect_names[i])) {
             out = static_cast<dialect>(i);

@@ -23,12 +23,12 @@ public:
     [[nodiscard]] bool empty() const { return ranges_.empty(); }
     [[nodiscard]] const std::vector<ms_range>& ranges() const { return ranges_; }
 
-    [[gnu::cold, gnu::noinline]] void add(ms_range added) {
+    void add(ms_range added) {
         const std::size_t begin = count_ending_before(added.first - 1);
         std::size_t end = begin;
         for (; end < ranges_.size() && ranges_[end].first <= added.last + 1; ++end) {
-            added.first = nearer<direction::forward>(added.first, ranges_[end].first);
-            added.last = farther<direction::forward>(added.last, ranges_[end].last);
+            added.first = std::min<std::int64_t>(added.first, ranges_[end].first);
+            added.last = std::max<std::int64_t>(added.last, ranges_[end].last);
         }
         const auto at = [&](std::size_t index) { return ranges_.begin() + static_cast<std::ptrdiff_t>(index); };
         ranges_.insert(ranges_.erase(at(begin), at(end)), added);

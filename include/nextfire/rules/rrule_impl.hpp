@@ -25,7 +25,7 @@ NEXTFIRE_DEFINITION std::string rrule::describe() const {
 }
 
 // With its many small steps inlined, it takes a third less time.
-[[gnu::flatten]] NEXTFIRE_DEFINITION bool rrule::read(std::string_view text, detail::diagnosis& mistakes) {
+NEXTFIRE_GNU(flatten) NEXTFIRE_DEFINITION bool rrule::read(std::string_view text, detail::diagnosis& mistakes) {
     using detail::property_kind;
     detail::scanner in{text};
     detail::property_reader properties{in, mistakes};

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -31,7 +33,7 @@ inline constexpr std::array<duration_unit, 6> duration_units = {{{"w", "week", 7
                                                                  {"ms", "millisecond", 1}}};
 
 /// "1h30m"
-[[gnu::cold, gnu::noinline]] inline std::string duration_text(std::int64_t ms) {
+inline std::string duration_text(std::int64_t ms) {
     std::string text;
     for (const duration_unit& unit : duration_units) {
         if (ms >= unit.ms) {
@@ -64,15 +66,15 @@ private:
     std::int64_t (*seek_)(const void*, std::int64_t);
 };
 
-/// The time between two matches that are less than `least` apart, or 0 if no two are. All in milliseconds.
+/// The time between two matches that are less than `least` apart, or empty if no two are. All in milliseconds.
 ///
 /// A rule either has the same times on each of its days, or is an even grid. In both cases its first day and the
 /// match after it show every spacing but that between one matching day and the next.
-[[gnu::cold, gnu::noinline]] inline std::int64_t spacing_below(rule_view rule, std::int64_t least, bool is_even_grid) {
+inline std::optional<std::int64_t> spacing_below(rule_view rule, std::int64_t least, bool is_even_grid) {
     constexpr std::int64_t none = beyond<direction::forward>;
     const std::int64_t first = rule.seek(0);
     if (first == none) {
-        return 0;
+        return std::nullopt;
     }
     const std::int64_t midnight = (split_wall(first).day + 1) * seconds_per_day;
     std::int64_t last = first;
@@ -90,11 +92,10 @@ private:
         last = next + length;
         next = rule.seek(last + 1);
     }
-    return 0;
+    return std::nullopt;
 }
 
-[[gnu::cold, gnu::noinline]] inline bool too_often(std::string_view text, std::int64_t spacing, std::int64_t least,
-                                                   diagnosis& mistakes) {
+inline bool too_often(std::string_view text, std::int64_t spacing, std::int64_t least, diagnosis& mistakes) {
     return mistakes.fail(text, "this can fire twice within {}, but fires must be at least {} apart",
                          {duration_text(spacing), duration_text(least)});
 }
@@ -115,8 +116,8 @@ public:
         constexpr std::int64_t every_kind_of_year = 41 * std::int64_t{366} * ms_per_day;
         constexpr int enough_for_a_sparse_rule = 40;
         std::int64_t fire = seek(a, start);
-        const std::int64_t begun = farther<direction::forward>(fire, seek(b, start));
-        const std::int64_t end = farther<direction::forward>(begun, settled) + every_kind_of_year;
+        const std::int64_t begun = std::max<std::int64_t>(fire, seek(b, start));
+        const std::int64_t end = std::max<std::int64_t>(begun, settled) + every_kind_of_year;
         for (int visited = 0; fire != none && (fire <= end || visited < enough_for_a_sparse_rule) && spend(0);
              ++visited) {
             const std::int64_t following = seek(b, fire + 1);
@@ -149,9 +150,9 @@ constexpr bool check_spacing(const Rule& rule, std::string_view text, std::chron
     if (min_period <= std::chrono::seconds{1}) {
         return true;
     }
-    const std::int64_t spacing =
+    const std::optional<std::int64_t> spacing =
         spacing_below(rule_view{rule}, min_period.count(), access::inside(rule).is_even_grid());
-    return spacing == 0 || too_often(text, spacing, min_period.count(), mistakes);
+    return !spacing || too_often(text, *spacing, min_period.count(), mistakes);
 }
 
 }  // namespace nextfire::detail

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/result.hpp>
 #include <nextfire/runtime/history.hpp>
 #include <nextfire/zones/zone.hpp>
@@ -43,7 +44,7 @@ public:
     store& operator=(const store&) = default;
     store& operator=(store&&) noexcept = default;
     // Inlined, it makes g++ 16 warn wrongly of an uninitialised value in callers that name a later option.
-    [[gnu::noinline]] ~store() = default;
+    NEXTFIRE_GNU(noinline) ~store() = default;
 
     /// For `make_store`.
     explicit store(std::shared_ptr<detail::store_state> state) : state_{std::move(state)} {}

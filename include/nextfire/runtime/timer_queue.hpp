@@ -193,7 +193,7 @@ private:
     }
 
     /// Frees every dead slot.
-    [[gnu::noinline]] void sweep() {
+    void sweep() {
         heap_.filter([this](key& head) {
             for (std::uint32_t* link = &head.slot; *link != detail::no_slot;) {
                 if (slots_[*link].is_live()) {
@@ -208,7 +208,7 @@ private:
         dead_ = 0;
     }
 
-    [[gnu::noinline]] void make_room() {
+    void make_room() {
         if (next_order_ == UINT32_MAX) {
             retime([](instant deadline, const Payload&) { return deadline; });
         } else if (dead_ > 16 + size_ / 4) {

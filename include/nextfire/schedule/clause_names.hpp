@@ -44,7 +44,7 @@ inline bool starts_clause(std::string_view text) {
 }
 
 /// Takes the words up to the next clause.
-[[gnu::noinline]] inline std::string_view take_rule_text(scanner& in) {
+inline std::string_view take_rule_text(scanner& in) {
     in.skip_spaces();
     const std::string_view rest = in.rest();
     const auto ends_rule = [&](std::size_t at) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -13,7 +14,7 @@
 #include <nextfire/schedule/clause_names.hpp>
 #include <nextfire/schedule/counting.hpp>
 #include <nextfire/schedule/elapsed_parser.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
@@ -22,13 +23,13 @@ inline bool starts_frequency(std::string_view text) {
     return starts_ignoring_case(text, "every");
 }
 
-/// Reads the clauses after a rule into its member.
+/// Reads the clauses after a rule into its entry.
 class clause_parser {
 public:
-    clause_parser(scanner in, const parse_options& options, diagnosis& mistakes, member& out)
+    clause_parser(scanner in, const parse_options& options, diagnosis& mistakes, rule_entry& out)
         : in_{in}, options_{options}, mistakes_{mistakes}, out_{out}, rule_has_zone_{out.has_zone} {}
 
-    [[gnu::cold, gnu::noinline]] void parse() {
+    void parse() {
         for (std::string_view word = in_.word(); !word.empty() && !mistakes_.failed(); word = in_.word()) {
             read_clause(word);
         }
@@ -109,14 +110,14 @@ private:
         out_.set_zone(place);
     }
 
-    /// Takes a time of day in milliseconds; negative if there is none.
-    [[gnu::cold, gnu::noinline]] static std::int64_t take_time(scanner& text) {
-        const std::int64_t seconds = take_clock(text);
+    /// Takes a time of day in milliseconds; empty if there is none.
+    static std::optional<int> take_time(scanner& text) {
+        const std::optional<int> seconds = take_clock(text);
         const int ms = text.take('.') ? text.digits(3) : 0;
-        return ms < 0 ? -1 : seconds * 1000 + ms;
+        return seconds && ms >= 0 ? std::optional{*seconds * 1000 + ms} : std::nullopt;
     }
 
-    [[gnu::cold, gnu::noinline]] void counting(std::string_view word, member& out) {
+    void counting(std::string_view word, rule_entry& out) {
         const std::string_view text = in_.word();
         const timestamp after = stamp(text);
         if (!counts_days(out)) {
@@ -131,14 +132,15 @@ private:
         }
     }
 
-    [[gnu::cold, gnu::noinline]] void during(limits& out) {
+    void during(limits& out) {
         const std::string_view word = in_.word();
         scanner text{word};
-        const std::int64_t first = take_time(text);
-        const std::int64_t last = text.take('-') ? take_time(text) : -1;
-        if (!text.done() || first < 0 || first >= ms_per_day || last < 0 || last > ms_per_day) {
+        const std::optional<int> first = take_time(text);
+        const bool has_dash = text.take('-');
+        const std::optional<int> last = take_time(text);
+        if (!has_dash || !text.done() || !first || *first >= ms_per_day || !last || *last > ms_per_day) {
             mistakes_.fail(word, "{} is not a span of the day; write it as 09:30-16:00 or 22:00-06:00", {quote{word}});
-        } else if (!out.keep_hours(first, last)) {
+        } else if (!out.keep_hours(*first, *last)) {
             mistakes_.fail(word, too_many_hours);
         }
     }
@@ -244,7 +246,7 @@ private:
     scanner in_;
     const parse_options& options_;
     diagnosis& mistakes_;
-    member& out_;
+    rule_entry& out_;
     bool rule_has_zone_;
     std::string_view calendar_word_;  ///< The first `holidays` or `weekend`, if there was one.
 };

@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/schedule/rule_search.hpp>
 
 // The `counting` clause. Which day holds the first match after an instant depends on the zone, and a host may supply
@@ -14,22 +14,22 @@
 namespace nextfire::detail {
 
 /// Whether `one` is a rule of days, weeks or months: the only kinds that `counting` applies to.
-inline bool counts_days(const member& one) {
+inline bool counts_days(const rule_entry& one) {
     const auto* rule = rule_if<frequency>(one);
     return (rule != nullptr && !access::inside(*rule).is_even_grid()) || rule_if<business_day_rule>(one) != nullptr;
 }
 
 /// The grid of `one`, which `counts_days`.
-inline frequency_grid& edit_grid(member& one) {
+inline frequency_grid& edit_grid(rule_entry& one) {
     auto* rule = std::get_if<frequency>(&one.rule);
-    return rule ? access::edit(*rule) : std::get_if<business_day_rule>(&one.rule)->months;
+    return rule ? access::edit(*rule) : std::get<business_day_rule>(one.rule).months;
 }
 
 /// `one`, which `counts_days`, with the day of its first match after the millisecond `after` as its origin, and with no
 /// limits.
-[[gnu::cold, gnu::noinline]] inline members counted_after(const member& one, zone place, std::int64_t after) {
-    members counted = members::of(one.rule);
-    member& changed = counted.edit();
+inline rule_list counted_after(const rule_entry& one, zone place, std::int64_t after) {
+    rule_list counted = rule_list::of(one.rule);
+    rule_entry& changed = counted.edit();
     changed.policy = one.policy;
     if (one.adjusted) {
         changed.edit_adjustments().calendar = one.adjusted->calendar;

@@ -13,8 +13,7 @@
 namespace nextfire::detail {
 
 /// "1h30m" in milliseconds. `examples` go into a message.
-[[gnu::cold, gnu::noinline]] inline std::int64_t read_duration(std::string_view word, const char* examples,
-                                                               diagnosis& mistakes) {
+inline std::int64_t read_duration(std::string_view word, const char* examples, diagnosis& mistakes) {
     std::int64_t total = 0;
     scanner parts{word};
     do {
@@ -37,8 +36,7 @@ namespace nextfire::detail {
 }
 
 /// `rule` with the time in `text` as its origin.
-[[gnu::cold, gnu::noinline]] inline elapsed_rule with_origin(elapsed_rule rule, std::string_view text,
-                                                             const char* if_missing, diagnosis& mistakes) {
+inline elapsed_rule with_origin(elapsed_rule rule, std::string_view text, const char* if_missing, diagnosis& mistakes) {
     if (text.empty()) {
         mistakes.fail(text, if_missing);
     }
@@ -54,7 +52,7 @@ inline elapsed_rule read_one_shot(std::string_view text, diagnosis& mistakes) {
 }
 
 /// What follows "@every".
-[[gnu::cold, gnu::noinline]] inline elapsed_rule read_interval(std::string_view text, diagnosis& mistakes) {
+inline elapsed_rule read_interval(std::string_view text, diagnosis& mistakes) {
     scanner words{text};
     const std::string_view period = words.word();
     const elapsed_rule rule{.period = read_duration(period, "'@every 90m' or '@every 1h30m'", mistakes)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -55,7 +56,7 @@ struct elapsed_rule {
             first = floor_mod(first, period);
         }
         // No two fires fit in the years to 9999 with a longer period, and the sums cannot overflow with this one.
-        const std::int64_t bounded = nearer<direction::forward>(period, last_written_ms + 1);
+        const std::int64_t bounded = std::min<std::int64_t>(period, last_written_ms + 1);
         return first > last_written_ms ? beyond<D> : nearest_on_grid<D>(first, bounded, from);
     }
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <nextfire/core/instant.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_list.hpp>
 #include <nextfire/schedule/schedule_context.hpp>
 
 namespace nextfire {
@@ -42,7 +42,7 @@ public:
     private:
         friend fire_range;
 
-        detail::members members_;
+        detail::rule_list rules_;
         schedule_context context_;
         std::optional<instant> fire_;
     };
@@ -56,8 +56,8 @@ public:
 private:
     friend class schedule;
 
-    fire_range(detail::members all, const schedule_context& context, instant after) {
-        start_.members_ = std::move(all);
+    fire_range(detail::rule_list all, const schedule_context& context, instant after) {
+        start_.rules_ = std::move(all);
         start_.context_ = {context.default_zone, context.origin.value_or(after)};
         start_.fire_ = after;
     }

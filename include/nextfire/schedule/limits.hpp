@@ -34,11 +34,6 @@ struct limits {
 
     day_rules excluded_days{};
 
-    limits() = default;
-    [[gnu::cold, gnu::noinline]] limits(const limits&) = default;
-    limits& operator=(const limits&) = delete;
-    [[gnu::cold, gnu::noinline]] ~limits() = default;
-
     friend bool operator==(const limits&, const limits&) = default;
 
     [[nodiscard]] bool filters_wall_time() const {
@@ -50,12 +45,12 @@ struct limits {
     [[nodiscard]] ms_range window_in(zone place) const {
         const auto first_showing = [&](std::int64_t wall) { return count_of(lookup_ms(place, wall).first); };
         ms_range open = window;
-        open.first = farther<direction::forward>(open.first, counted_after.value_or(open.first - 1) + 1);
+        open.first = std::max<std::int64_t>(open.first, counted_after.value_or(open.first - 1) + 1);
         if (wall_window.first != open_window.first) {
-            open.first = farther<direction::forward>(open.first, first_showing(wall_window.first));
+            open.first = std::max<std::int64_t>(open.first, first_showing(wall_window.first));
         }
         if (wall_window.last != open_window.last) {
-            open.last = nearer<direction::forward>(open.last, first_showing(wall_window.last + 1) - 1);
+            open.last = std::min<std::int64_t>(open.last, first_showing(wall_window.last + 1) - 1);
         }
         return open;
     }
@@ -66,22 +61,21 @@ struct limits {
             return fire;  // The rule that fires is not the one that was written.
         }
         const std::int64_t wall = fire + offset;
-        std::int64_t last_wall_kept = nearer<direction::forward>(wall_spans.free_until(wall), in_hours_until(wall));
+        std::int64_t last_wall_kept = std::min<std::int64_t>(wall_spans.free_until(wall), in_hours_until(wall));
         if (!excluded_days.empty()) {
             last_wall_kept =
-                nearer<direction::forward>(last_wall_kept, wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
+                std::min<std::int64_t>(last_wall_kept, wall - floor_mod(wall, ms_per_day) + ms_per_day - 1);
         }
-        const std::int64_t last_instant_kept =
-            nearer<direction::forward>(window_in(place).last, spans.free_until(fire));
-        return nearer<direction::forward>(last_instant_kept, last_wall_kept - offset);
+        const std::int64_t last_instant_kept = std::min<std::int64_t>(window_in(place).last, spans.free_until(fire));
+        return std::min<std::int64_t>(last_instant_kept, last_wall_kept - offset);
     }
 
     /// The last wall time before some daily span closes. It is before `wall` if one is closed then.
     [[nodiscard]] std::int64_t in_hours_until(std::int64_t wall) const {
         std::int64_t last = beyond<direction::forward>;
         for (const ms_range& span : hours) {
-            last = nearer<direction::forward>(last,
-                                              wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
+            last =
+                std::min<std::int64_t>(last, wall - floor_mod(wall - span.first, ms_per_day) + span.last - span.first);
         }
         return last;
     }
@@ -90,7 +84,7 @@ struct limits {
     [[nodiscard]] std::int64_t widest_hours() const {
         std::int64_t widest = hours.empty() ? ms_per_day : 0;
         for (const ms_range& span : hours) {
-            widest = farther<direction::forward>(widest, in_hours_until(span.first) - span.first + 1);
+            widest = std::max<std::int64_t>(widest, in_hours_until(span.first) - span.first + 1);
         }
         return widest;
     }
@@ -107,7 +101,7 @@ struct limits {
         return wall;
     }
 
-    [[gnu::cold, gnu::noinline]] void start_at(timestamp start) {
+    void start_at(timestamp start) {
         ms_range& range = window_for(start);
         range.first = std::clamp<std::int64_t>(start.ms, range.first, last_written_ms);
         if (start.ms > last_written_ms) {
@@ -115,22 +109,22 @@ struct limits {
         }
     }
 
-    [[gnu::cold, gnu::noinline]] void end_at(timestamp end) {
+    void end_at(timestamp end) {
         ms_range& range = window_for(end);
         range.last = std::clamp<std::int64_t>(last_ms_of(end), first_written_ms, range.last);
     }
 
     /// Both ends are instants, or neither is.
-    [[gnu::cold, gnu::noinline]] void exclude(timestamp first, timestamp last) {
-        const ms_range range{farther<direction::forward>(first.ms, first_written_ms),
-                             nearer<direction::forward>(last_ms_of(last), last_written_ms)};
+    void exclude(timestamp first, timestamp last) {
+        const ms_range range{std::max<std::int64_t>(first.ms, first_written_ms),
+                             std::min<std::int64_t>(last_ms_of(last), last_written_ms)};
         if (range.first <= range.last) {
             (first.kind == timestamp::form::utc ? spans : wall_spans).add(range);
         }
     }
 
     /// `first` is under 24 hours and `last` at most that. False if there are too many daily spans.
-    [[gnu::cold, gnu::noinline]] bool keep_hours(std::int64_t first, std::int64_t last) {
+    bool keep_hours(std::int64_t first, std::int64_t last) {
         const ms_range range{first, last >= first ? last : last + ms_per_day};
         for (const ms_range& known : hours) {
             if (known == range) {

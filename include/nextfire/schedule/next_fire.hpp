@@ -52,7 +52,7 @@ constexpr std::int64_t end_of_plain_times(const Zone& place, const offset_span& 
     if (policy.fold != in_fold::last || span.end == end_of_time) {
         return span.end;
     }
-    return span.end + nearer<direction::forward>(0, span_of(place, span.end).offset - span.offset);
+    return span.end + std::min<std::int64_t>(0, span_of(place, span.end).offset - span.offset);
 }
 
 /// If `span` starts with a gap, and the second `time` comes within one length of it, that length; else 0. These are
@@ -143,11 +143,10 @@ private:
     /// Searches, from `from` on, the stretch just after a gap that holds the second `within`. The matches in the gap
     /// fire there among those that the clocks show.
     template <direction D>
-    [[nodiscard, gnu::cold, gnu::noinline]] constexpr progress seek_after_gap(std::int64_t within,
-                                                                              std::int64_t from) const {
+    [[nodiscard]] constexpr progress seek_after_gap(std::int64_t within, std::int64_t from) const {
         const offset_span span = span_of(zone_, within);
         const std::int64_t gap = gap_just_before(zone_, span, within);
-        const std::int64_t last = nearer<direction::forward>(span.begin + gap, span.end) - 1;
+        const std::int64_t last = std::min<std::int64_t>(span.begin + gap, span.end) - 1;
         const std::int64_t wall = std::clamp(from, span.begin, last) + span.offset;
         const std::int64_t fire =
             nearer<D>(seek_wall<D>(rule_, wall), seek_wall<D>(rule_, wall - gap) + gap) - span.offset;
@@ -158,7 +157,7 @@ private:
     }
 
     static constexpr std::int64_t fire_of(std::int64_t wall, const offset_span& owner) {
-        return farther<direction::forward>(wall - owner.offset, owner.begin);
+        return std::max<std::int64_t>(wall - owner.offset, owner.begin);
     }
 
     /// Whether a gap or a fold at the instant `change` could hold `wall`. If not, no neighbour need be looked up.
@@ -177,12 +176,9 @@ private:
         return (may_yield ? end_of_plain_times(zone_, span, policy_) : span.end) + span.offset;
     }
 
-    [[nodiscard, gnu::cold, gnu::noinline]] constexpr std::int64_t offset_at(std::int64_t time) const {
-        return span_of(zone_, time).offset;
-    }
+    [[nodiscard]] constexpr std::int64_t offset_at(std::int64_t time) const { return span_of(zone_, time).offset; }
 
-    [[nodiscard, gnu::cold, gnu::noinline]] constexpr std::int64_t offset_at_begin(std::int64_t begin,
-                                                                                   std::int64_t offset) const {
+    [[nodiscard]] constexpr std::int64_t offset_at_begin(std::int64_t begin, std::int64_t offset) const {
         const std::int64_t before = offset_at(begin - 1);
         const rhythm purpose = rhythm_of(rule_);
         const bool follows_on =
@@ -253,7 +249,7 @@ constexpr std::optional<instant> fire_past(const Rule& rule, instant time, const
     if constexpr (requires { access::inside(rule).is_icalendar; }) {
         policy = with_icalendar_defaults(policy);
         std::int64_t& latest = is_forward<D> ? limit : from;
-        latest = nearer<direction::forward>(
+        latest = std::min<std::int64_t>(
             latest, access::inside(rule).parts.utc_until().value_or(end_day * seconds_per_day) * 1000);
     }
     return from < 0 || limit < 0 ? std::nullopt : as_answer<D>(seek_fire<D>(rule, place, policy, from, limit));

@@ -29,7 +29,7 @@ std::int64_t nearest_listed(const std::vector<timestamp>& times, timestamp from)
     return found.kind == from.kind ? found.ms : beyond<D>;
 }
 
-/// A recurrence set of RFC 5545. The zone of its DTSTART is that of its member.
+/// A recurrence set of RFC 5545. The zone of its DTSTART is that of its entry.
 struct recurrence {
     std::vector<rrule_pattern> rules{};
 
@@ -56,7 +56,7 @@ struct recurrence {
         std::int64_t last = 0;
         for (const std::vector<timestamp>* times : {&added, &removed}) {
             for (const timestamp time : *times) {
-                last = farther<direction::forward>(last, time.ms / ms_per_day);
+                last = std::max<std::int64_t>(last, time.ms / ms_per_day);
             }
         }
         return last;
@@ -130,9 +130,9 @@ private:
         // In the second pass of a fold, all of the first has passed. Just after a gap, its own later times have not.
         const offset_span span = span_of(zone_, *until);
         const std::int64_t last =
-            farther<direction::forward>(*until + span.offset, span.begin - 1 + span_of(zone_, span.begin - 1).offset);
+            std::max<std::int64_t>(*until + span.offset, span.begin - 1 + span_of(zone_, span.begin - 1).offset);
         const std::int64_t gap = gap_just_before(zone_, span, *until);
-        std::int64_t match = rule.seek_before<D>(is_forward<D> ? from : nearer<direction::forward>(from, last), end);
+        std::int64_t match = rule.seek_before<D>(is_forward<D> ? from : std::min<std::int64_t>(from, last), end);
         const wall_span too_late{last - gap + 1, span.begin + span.offset - 1};
         if (gap != 0 && match >= too_late.first && match <= too_late.last) {
             match = rule.seek_before<D>(too_late.exit<D>(), end);

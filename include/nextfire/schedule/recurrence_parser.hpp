@@ -12,7 +12,7 @@
 #include <nextfire/rules/rrule/properties.hpp>
 #include <nextfire/rules/rrule/resolve.hpp>
 #include <nextfire/schedule/clause_names.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
@@ -22,7 +22,7 @@ inline bool continues_recurrence(std::string_view before, std::string_view line)
     return !starts_clause(line) && continues_property(before, line);
 }
 
-/// Reads DTSTART, RRULE, RDATE and EXDATE, in any order, into one member.
+/// Reads DTSTART, RRULE, RDATE and EXDATE, in any order, into one entry.
 class recurrence_parser {
 public:
     /// `steps_left` is what all the recurrences of one text may take to resolve.
@@ -30,7 +30,7 @@ public:
         : in_{in}, properties_{in, mistakes}, steps_left_{steps_left}, mistakes_{mistakes} {}
 
     /// Empty after a mistake.
-    [[gnu::cold]] members parse() {
+    rule_list parse() {
         const char* start = in_.mark();
         while (const std::optional<property_head> head = properties_.next()) {
             read_value(*head);
@@ -48,7 +48,7 @@ public:
                 resolve(set_.rules[i], rule_texts_[i], steps_left_, mistakes_);
             }
         }
-        return mistakes_.failed() ? members{} : finish();
+        return mistakes_.failed() ? rule_list{} : finish();
     }
 
 private:
@@ -104,10 +104,10 @@ private:
         return times;
     }
 
-    members finish() {
+    rule_list finish() {
         set_.added = in_own_zone(added_, true);
         set_.removed = in_own_zone(removed_, false);
-        members one = members::of(std::move(set_));
+        rule_list one = rule_list::of(std::move(set_));
         if (zone_) {
             one.edit().set_zone(*zone_);
         }

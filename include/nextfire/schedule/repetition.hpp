@@ -3,28 +3,25 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
-#include <optional>
-#include <vector>
 
 #include <nextfire/core/calendar.hpp>
 #include <nextfire/rules/direction.hpp>
 #include <nextfire/schedule/daily_times.hpp>
-#include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/next_fire.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 
 namespace nextfire::detail {
 
-/// After how long the fires of a member, less its daily spans and excluded rules, repeat themselves.
+/// After how long the fires of an entry, less its daily spans and excluded rules, repeat themselves.
 ///
 /// Limits can remove every fire, as in "0 9 * * * during 10:00-11:00". A search that has kept nothing for one whole
 /// repeat can then skip the rest, in place of visiting each day to the year 9999. Times are in milliseconds.
 class repetition {
 public:
     /// Of some rules of days alone.
-    [[gnu::cold, gnu::noinline]] repetition(const day_rules& rules, zone place) : zone_{place} { add(rules); }
+    repetition(const day_rules& rules, zone place) : zone_{place} { add(rules); }
 
-    [[gnu::cold, gnu::noinline]] repetition(const member& one, const limits& limited, zone place)
-        : repetition{limited.excluded_days, place} {
+    repetition(const rule_entry& one, const limits& limited, zone place) : repetition{limited.excluded_days, place} {
         visit_rule(one, [&](const auto& rule) { add(rule); });
         if (one.uses_business_days()) {
             add(*one.adjusted);
@@ -39,20 +36,20 @@ public:
     [[nodiscard]] std::int64_t most_days_visited(bool is_zone_known) const {
         constexpr std::int64_t latest_listed_change = day_number(civil_date{2100, 1, 1}) * ms_per_day;
         const std::int64_t settled =
-            farther<direction::forward>(is_zone_known ? zone_settled() : latest_listed_change, settled_);
-        const std::int64_t days = nearer<direction::forward>(settled / ms_per_day + days_to_repeat(), end_day);
+            std::max<std::int64_t>(is_zone_known ? zone_settled() : latest_listed_change, settled_);
+        const std::int64_t days = std::min<std::int64_t>(settled / ms_per_day + days_to_repeat(), end_day);
         // It looks again after each change of offset, and a year seldom has more than two.
         constexpr std::int64_t days_around_change = 14;
         if (misses_hours_) {
             return days / 180 * days_around_change;
         }
         const std::int64_t between_changes = settled_ / ms_per_day + days / 180 * (days_ + days_around_change);
-        return follows_calendar_ ? days : nearer<direction::forward>(days, between_changes);
+        return follows_calendar_ ? days : std::min<std::int64_t>(days, between_changes);
     }
 
     /// Where to go on, if nothing has been kept from `barren_since` up to `time`.
     template <direction D>
-    [[nodiscard, gnu::cold, gnu::noinline]] std::int64_t skip(std::int64_t barren_since, std::int64_t time) const {
+    [[nodiscard]] std::int64_t skip(std::int64_t barren_since, std::int64_t time) const {
         const auto skip_within = [&](std::int64_t first, std::int64_t last, std::int64_t repeat_days) {
             const std::int64_t counted_from = farther<D>(barren_since, is_forward<D> ? first : last);
             if (precedes<D>(counted_from + step<D> * repeat_days * ms_per_day, time)) {
@@ -66,9 +63,9 @@ public:
         if (misses_hours_) {
             skip_within(calm_from, calm_until, 0);
         } else if (!follows_calendar_) {
-            skip_within(farther<direction::forward>(calm_from, settled_), calm_until, days_);
+            skip_within(std::max<std::int64_t>(calm_from, settled_), calm_until, days_);
         }
-        skip_within(farther<direction::forward>(zone_settled(), settled_), last_written_ms, days_to_repeat());
+        skip_within(std::max<std::int64_t>(zone_settled(), settled_), last_written_ms, days_to_repeat());
         return time;
     }
 
@@ -90,7 +87,7 @@ private:
     }
 
     /// Whether the daily spans hold none of the times of `rule`, which has the same ones on each of its days.
-    [[gnu::cold, gnu::noinline]] static bool misses_hours(rule_view rule, const limits& limited) {
+    static bool misses_hours(rule_view rule, const limits& limited) {
         const std::int64_t first = rule.seek(0);
         for (std::int64_t wall = first; wall <= last_wall && wall < first + seconds_per_day;) {
             const std::int64_t kept = limited.pass_to_hours<direction::forward>(wall * 1000);
@@ -102,20 +99,18 @@ private:
         return first <= last_wall;
     }
 
-    static bool misses_hours(const member& one, const limits& limited) {
-        const std::optional<std::vector<daily_times>> times = daily_times_of(one);
-        const auto misses = [&](const daily_times& each) { return misses_hours(each.view(), limited); };
-        return times && std::all_of(times->begin(), times->end(), misses);
+    static bool misses_hours(const rule_entry& one, const limits& limited) {
+        return all_daily_times(one, [&](rule_view rule) { return misses_hours(rule, limited); });
     }
 
     /// Of two counts of days. Past the last day it no longer matters how far.
     static constexpr std::int64_t common_multiple(std::int64_t a, std::int64_t b) {
-        return nearer<direction::forward>(a / std::gcd(a, b) * nearer<direction::forward>(b, end_day), end_day);
+        return std::min<std::int64_t>(a / std::gcd(a, b) * std::min<std::int64_t>(b, end_day), end_day);
     }
 
     void add_days(std::int64_t days) { days_ = common_multiple(days_, days); }
     void add_period(std::int64_t ms) { add_days(ms / std::gcd(ms, ms_per_day)); }
-    void settle_on(std::int64_t day) { settled_ = farther<direction::forward>(settled_, (day + 2) * ms_per_day); }
+    void settle_on(std::int64_t day) { settled_ = std::max<std::int64_t>(settled_, (day + 2) * ms_per_day); }
 
     void add(const cron& rule) { add(access::inside(rule)); }
     void add(const frequency& rule) { add(access::inside(rule)); }
@@ -126,7 +121,7 @@ private:
         rules.for_each([this](const auto& rule) { this->add(rule); });
     }
 
-    [[gnu::cold, gnu::noinline]] void add(const cron_fields& fields) {
+    void add(const cron_fields& fields) {
         add_days(fields.any_weekday() ? 1 : 7);
         follows_calendar_ = follows_calendar_ || !fields.by_weekday_alone;
         if (fields.has_years) {
@@ -134,7 +129,7 @@ private:
         }
     }
 
-    [[gnu::cold, gnu::noinline]] void add(const frequency_grid& grid) {
+    void add(const frequency_grid& grid) {
         settle_on(grid.origin);
         if (grid.is_even_grid()) {
             add_period(grid.period() * 1000);

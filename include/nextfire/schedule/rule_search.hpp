@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <optional>
 
-#include <nextfire/schedule/member.hpp>
-#include <nextfire/schedule/member_walls.hpp>
+#include <nextfire/schedule/entry_walls.hpp>
 #include <nextfire/schedule/next_fire.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 
-// The fires of one member's rule: after its roll, and before its limits and its shift. Times are as in search.hpp.
+// The fires of one entry's rule: after its roll, and before its limits and its shift. Times are as in search.hpp.
 
 namespace nextfire::detail {
 
@@ -18,7 +18,7 @@ struct search_context {
 };
 
 /// The one-shot `rule` on the day to which `one` rolls it; empty if there is no such day.
-inline std::optional<elapsed_rule> rolled(elapsed_rule rule, const member& one, zone place) {
+inline std::optional<elapsed_rule> rolled(elapsed_rule rule, const rule_entry& one, zone place) {
     if (!one.rolls()) {
         return rule;
     }
@@ -36,7 +36,7 @@ inline std::optional<elapsed_rule> rolled(elapsed_rule rule, const member& one, 
 }
 
 template <direction D>
-std::int64_t seek_elapsed(const elapsed_rule& written, const member& one, const search_context& context,
+std::int64_t seek_elapsed(const elapsed_rule& written, const rule_entry& one, const search_context& context,
                           std::int64_t from) {
     const zone place = one.zone_or(context.default_zone);
     const std::optional<elapsed_rule> rule = rolled(written, one, place);
@@ -45,7 +45,7 @@ std::int64_t seek_elapsed(const elapsed_rule& written, const member& one, const 
 
 /// The first fire at or past `from` among the RDATEs of `set` that are instants.
 template <direction D>
-std::int64_t seek_added_instants(const recurrence& set, const member& one, zone place, std::int64_t from) {
+std::int64_t seek_added_instants(const recurrence& set, const rule_entry& one, zone place, std::int64_t from) {
     const std::int64_t reach = one.rolls() ? step<D> * (longest_roll + 2) * ms_per_day : 0;
     const auto listed_from = [&](std::int64_t time) {
         return nearest_listed<D>(set.added, {time, timestamp::form::utc});
@@ -60,15 +60,16 @@ std::int64_t seek_added_instants(const recurrence& set, const member& one, zone 
     return best;
 }
 
-/// For a member of any kind.
+/// For an entry of any kind.
 template <direction D>
-std::int64_t seek_any_rule(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+std::int64_t seek_any_rule(const rule_entry& one, const search_context& context, std::int64_t from,
+                           std::int64_t limit) {
     const zone place = one.zone_or(context.default_zone);
     std::int64_t fire = beyond<D>;
     if (const auto* elapsed = rule_if<elapsed_rule>(one)) {
         fire = seek_elapsed<D>(*elapsed, one, context, from);
     } else {
-        fire = seek_fire<D>(member_walls{one, place}, place, policy_of(one), from, limit);
+        fire = seek_fire<D>(entry_walls{one, place}, place, policy_of(one), from, limit);
     }
     if (const auto* set = rule_if<recurrence>(one); set != nullptr && set->adds_instants()) {
         fire = nearer<D>(fire, seek_added_instants<D>(*set, one, place, from));
@@ -76,10 +77,9 @@ std::int64_t seek_any_rule(const member& one, const search_context& context, std
     return precedes<D>(limit, fire) ? beyond<D> : fire;
 }
 
-/// The usual kinds are searched without `member_walls` in between.
+/// The usual kinds are searched without `entry_walls` in between.
 template <direction D>
-[[gnu::noinline]] std::int64_t seek_rule(const member& one, const search_context& context, std::int64_t from,
-                                         std::int64_t limit) {
+std::int64_t seek_rule(const rule_entry& one, const search_context& context, std::int64_t from, std::int64_t limit) {
     if (!one.rolls()) {
         const zone place = one.zone_or(context.default_zone);
         const auto* event = rule_if<calendar_event>(one);
@@ -101,7 +101,7 @@ template <direction D>
 }
 
 /// What DST did to the fire of the rule of `one` at `time`.
-inline dst_effect dst_effect_of(const member& one, zone place, std::int64_t time) {
+inline dst_effect dst_effect_of(const rule_entry& one, zone place, std::int64_t time) {
     if (const auto* written = rule_if<elapsed_rule>(one)) {
         const elapsed_rule rule = rolled(*written, one, place).value_or(*written);
         const bool is_in_gap = rule.needs_zone() && lookup_ms(place, rule.origin.ms).kind == wall_time_kind::gap;
@@ -111,7 +111,7 @@ inline dst_effect dst_effect_of(const member& one, zone place, std::int64_t time
     if (set != nullptr && seek_added_instants<direction::forward>(*set, one, place, time) == time) {
         return dst_effect::none;
     }
-    const member_walls walls{one, place};
+    const entry_walls walls{one, place};
     return fire_finder{walls, place, policy_of(one)}.effect_on(time / 1000);
 }
 

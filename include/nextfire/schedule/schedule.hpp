@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -18,38 +17,35 @@
 #include <nextfire/rules/cron.hpp>
 #include <nextfire/rules/frequency.hpp>
 #include <nextfire/rules/rrule.hpp>
+#include <nextfire/schedule/dst_policy.hpp>
 #include <nextfire/schedule/fire_range.hpp>
-#include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/moment.hpp>
+#include <nextfire/schedule/rule_list.hpp>
+#include <nextfire/schedule/schedule_context.hpp>
 #include <nextfire/zones/zone.hpp>
 
 namespace nextfire {
 
 namespace detail {
 /// Throws if a search for the next fire could take too long.
-void require_quick_search(const members& all);
+void require_quick_search(const rule_list& all);
 }  // namespace detail
 
 /// When something fires: rules, each with its zone, DST policy, window and exclusions, as one immutable value.
 ///
 /// It is one pointer wide, and any thread may use or copy it. Each builder returns a new schedule, applies to every
-/// member, and throws `nextfire::exception` if given a bad value. Windows and exclusions only ever narrow.
+/// rule, and throws `nextfire::exception` if given a bad value. Windows and exclusions only ever narrow.
 class schedule {
 public:
     /// A schedule that never fires.
     schedule() = default;
 
     /// From a rule, with no zone yet.
-    schedule(const cron& rule) : inside_{detail::members::of(rule)} {}
-    schedule(const frequency& rule) : inside_{detail::members::of(rule)} {}
+    schedule(const cron& rule);
+    schedule(const frequency& rule);
 
     /// From an RRULE, in the zone that its DTSTART names, if any. A name that is unknown throws.
-    schedule(const rrule& rule)
-        : inside_{detail::members::of(detail::recurrence{.rules = {detail::access::inside(rule)}})} {
-        if (!rule.zone_name().empty()) {
-            inside_.edit().set_zone(zone::locate(rule.zone_name()).value());
-        }
-    }
+    schedule(const rrule& rule);
 
     /// From text in the standard dialect. A mistake throws, so give text from outside to `parse`.
     template <class Text>
@@ -83,7 +79,7 @@ public:
         return {inside_, context, detail::floor_ms(after)};
     }
 
-    /// Gives `place` to each member that has no zone.
+    /// Gives `place` to each rule that has no zone.
     [[nodiscard]] schedule in(zone place) const;
 
     /// Overrides what happens in a gap, in a fold, or both. A part left `automatic` stays as it was.
@@ -114,11 +110,7 @@ public:
         if (first_ms > last_ms && first <= last) {  // Rounded, it would cross midnight and keep the whole day.
             detail::raise("the span given to during() holds no whole millisecond");
         }
-        return edited([&](detail::member& one) {
-            if (!one.edit_limits().keep_hours(first_ms, last_ms)) {
-                detail::raise(detail::too_many_hours);
-            }
-        });
+        return during_ms(first_ms, last_ms);
     }
 
     /// Drops the fires on one date, such as a holiday, or at one instant.
@@ -146,11 +138,7 @@ public:
     /// Moves every fire by `offset` of elapsed time, after all else: `shift(-10min)` is a reminder. Shifts add up.
     template <class Rep, class Period>
     [[nodiscard]] schedule shift(std::chrono::duration<Rep, Period> offset) const {
-        return edited([&](detail::member& one) {
-            if (!one.edit_adjustments().add_shift(detail::ceil_ms(offset).count())) {
-                detail::raise(detail::shift_too_long);
-            }
-        });
+        return shift_ms(detail::ceil_ms(offset).count());
     }
 
     /// This schedule on the zone data that `zone::reload` last read. It is equal to this one.
@@ -165,53 +153,48 @@ public:
     /// Whether a change of the clocks moved or repeated the fire at `fire`. `none` if that is no fire.
     [[nodiscard]] dst_effect dst_effect_at(instant fire, const schedule_context& context = {}) const;
 
-    /// The zone of the first member that has one.
-    [[nodiscard]] std::optional<zone> own_zone() const {
-        for (const detail::members& one : inside_) {
-            if (one->has_zone) {
-                return one->own_zone;
-            }
-        }
-        return std::nullopt;
-    }
+    /// The zone of the first rule that has one.
+    [[nodiscard]] std::optional<zone> own_zone() const;
 
-    /// Whether some member has no zone, and its fires depend on the one it is given.
+    /// Whether some rule has no zone, and its fires depend on the one it is given.
     [[nodiscard]] bool needs_zone() const;
 
-    /// Whether some member is an interval with no origin.
+    /// Whether some rule is an interval with no origin.
     [[nodiscard]] bool needs_origin() const;
 
-    /// Whether there are members, and all are intervals with no origin.
+    /// Whether there are rules, and all are intervals with no origin.
     [[nodiscard]] bool is_elapsed_only() const;
 
-    /// Whether there are members, and all are `@once`.
+    /// Whether there are rules, and all are `@once`.
     [[nodiscard]] bool is_one_shot() const;
 
-    /// Whether some member is an `all_day` rule, or an interval of at most an hour that has an origin.
+    /// Whether some rule is an `all_day` rule, or an interval of at most an hour that has an origin.
     [[nodiscard]] bool runs_all_day() const;
 
     /// Equal schedules have equal hashes. The value may change between releases.
     [[nodiscard]] std::size_t hash() const;
 
-    /// Schedules are equal if they have the same members in the same order, however those were written.
+    /// Schedules are equal if they have the same rules in the same order, however those were written.
     friend bool operator==(const schedule& a, const schedule& b) { return a.equals(b); }
 
 private:
     friend detail::access;
 
-    explicit schedule(detail::members all) : inside_{std::move(all)} {}
+    explicit schedule(detail::rule_list all) : inside_{std::move(all)} {}
 
     static result<schedule> parse_plain(std::string_view text, const parse_options& options);
 
     [[nodiscard]] std::optional<instant> first_after(instant time, const schedule_context& context) const;
     [[nodiscard]] std::optional<instant> last_before(instant time, const schedule_context& context) const;
     [[nodiscard]] schedule counting_after(instant time) const;
+    [[nodiscard]] schedule during_ms(std::int64_t first, std::int64_t last) const;
+    [[nodiscard]] schedule shift_ms(std::int64_t offset) const;
     [[nodiscard]] bool equals(const schedule& other) const;
 
     template <class Predicate>
     [[nodiscard]] std::size_t count(Predicate test) const {
         std::size_t passed = 0;
-        for (const detail::members& one : inside_) {
+        for (const detail::rule_list& one : inside_) {
             passed += test(*one) ? 1U : 0U;
         }
         return passed;
@@ -229,9 +212,9 @@ private:
 
     template <class Edit>
     [[nodiscard]] schedule edited(Edit edit) const {
-        detail::members all;
-        for (const detail::members& one : inside_) {
-            detail::members copy = one.clone();
+        detail::rule_list all;
+        for (const detail::rule_list& one : inside_) {
+            detail::rule_list copy = one.clone();
             edit(copy.edit());
             all.add(copy);
         }
@@ -240,7 +223,7 @@ private:
         return schedule{std::move(all)};
     }
 
-    detail::members inside_;
+    detail::rule_list inside_;
 };
 
 /// Fires whenever one of `schedules` does, once for each instant. Each keeps its own zone, window and exclusions.
@@ -249,7 +232,7 @@ template <class Schedules = std::initializer_list<schedule>>
         { *std::begin(all) } -> std::convertible_to<schedule>;
     }
 [[nodiscard]] schedule any_of(const Schedules& schedules) {
-    detail::members all;
+    detail::rule_list all;
     std::size_t rules = 0;
     for (const auto& each : schedules) {
         const schedule& one = each;
@@ -265,41 +248,27 @@ template <class Schedules = std::initializer_list<schedule>>
 ///
 /// `on_business_days(every().month().at(9h), {3, -1})` is the third and the last. A month that has too few is passed
 /// over.
-[[nodiscard]] inline schedule on_business_days(const frequency& months, std::initializer_list<int> places,
-                                               const business_calendar& calendar = {}) {
-    detail::business_day_rule rule{.months = detail::access::inside(months)};
-    const auto allows = [](int place) { return detail::ordinals::allows(place); };
-    if (rule.months.unit != detail::frequency_unit::month || places.size() == 0 ||
-        !std::all_of(places.begin(), places.end(), allows)) {
-        detail::raise("on_business_days() takes a rule of months, and places from 1 to 31 or from -1 to -31");
-    }
-    rule.months.days = 0;
-    for (const int place : places) {
-        rule.days.add(place);
-    }
-    detail::members one = detail::members::of(std::move(rule));
-    one.edit().edit_adjustments().calendar = detail::access::inside(calendar);
-    return any_of({detail::access::make<schedule>(std::move(one))});
-}
+[[nodiscard]] schedule on_business_days(const frequency& months, std::initializer_list<int> places,
+                                        const business_calendar& calendar = {});
 
 /// Fires each `period` of elapsed time, counted from the time asked about, or from when a scheduler takes it on.
 /// The period is rounded up to the millisecond, and one that is not positive throws.
 template <class Rep, class Period>
 [[nodiscard]] schedule interval(std::chrono::duration<Rep, Period> period) {
-    return detail::access::make<schedule>(detail::members{detail::elapsed_rule::every(detail::ceil_ms(period))});
+    return detail::access::make<schedule>(detail::rule_list{detail::elapsed_rule::every(detail::ceil_ms(period))});
 }
 
 /// Fires at `origin`, and each `period` of elapsed time after it.
 template <class Rep, class Period, class Duration>
 [[nodiscard]] schedule interval(std::chrono::duration<Rep, Period> period, std::chrono::sys_time<Duration> origin) {
     const auto rule = detail::elapsed_rule::every(detail::ceil_ms(period)).from(detail::ceil_ms(origin));
-    return detail::access::make<schedule>(detail::members{rule});
+    return detail::access::make<schedule>(detail::rule_list{rule});
 }
 
 /// Fires once, at `time` rounded up to the millisecond.
 template <class Duration>
 [[nodiscard]] schedule once(std::chrono::sys_time<Duration> time) {
-    return detail::access::make<schedule>(detail::members{detail::elapsed_rule{}.from(detail::ceil_ms(time))});
+    return detail::access::make<schedule>(detail::rule_list{detail::elapsed_rule{}.from(detail::ceil_ms(time))});
 }
 
 }  // namespace nextfire

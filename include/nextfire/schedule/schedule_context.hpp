@@ -7,9 +7,9 @@
 
 namespace nextfire {
 
-/// What a schedule's host supplies for the members that leave it open.
+/// What a schedule's host supplies for the rules that leave it open.
 struct schedule_context {
-    /// The zone of each member that has none.
+    /// The zone of each rule that has none.
     zone default_zone{};
 
     /// Anchors each interval that has no origin: its first fire is one period after this.

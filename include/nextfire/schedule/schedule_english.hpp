@@ -10,7 +10,7 @@
 #include <nextfire/core/compose.hpp>
 #include <nextfire/rules/english.hpp>
 #include <nextfire/rules/rrule/english.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/schedule/schedule_text.hpp>
 
 namespace nextfire::detail {
@@ -183,10 +183,10 @@ inline void describe_policy(std::string& out, dst_policy policy) {
     out.append(gaps[static_cast<std::size_t>(policy.gap)]).append(folds[static_cast<std::size_t>(policy.fold)]);
 }
 
-inline std::string schedule_english(const members& all) {
+inline std::string schedule_english(const rule_list& all) {
     std::string out = all.size() == 0 ? "never" : "";
     const bool zone_comes_last = has_one_zone(all);
-    for (const members& one : all) {
+    for (const rule_list& one : all) {
         out.append(&one == all.begin() ? "" : "; and ");
         out.append(visit_rule(*one, [](const auto& rule) { return rule_english(rule); }));
         if (one->adjusted) {

@@ -13,25 +13,25 @@
 #include <nextfire/rules/parse_options.hpp>
 #include <nextfire/schedule/clause_parser.hpp>
 #include <nextfire/schedule/elapsed_parser.hpp>
-#include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/recurrence_parser.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/schedule/schedule_spacing.hpp>
 #include <nextfire/zones/zone_registry.hpp>
 
 namespace nextfire::detail {
 
-/// Reads a whole schedule: its members, each a rule of any kind and the clauses after it.
+/// Reads a whole schedule: its entries, each a rule of any kind and the clauses after it.
 class schedule_parser {
 public:
     schedule_parser(std::string_view text, const parse_options& options, diagnosis& mistakes)
         : in_{text}, options_{options}, mistakes_{mistakes}, spacing_{options.min_period.count(), mistakes} {}
 
-    members parse() {
+    rule_list parse() {
         const std::string_view text = in_.rest();
-        members all = next_member();
+        rule_list all = next_entry();
         while (!in_.done() && !mistakes_.failed()) {
             in_.take(';');
-            all.add(next_member());
+            all.add(next_entry());
         }
         if (checks_spacing() && all.size() > 1) {
             spacing_.check_union(all, trim(text));
@@ -43,20 +43,20 @@ private:
     [[nodiscard]] bool checks_spacing() const { return options_.min_period.count() > 1 && !mistakes_.failed(); }
 
     /// Empty if the rule can never fire, or there was a mistake.
-    members next_member() {
+    rule_list next_entry() {
         in_.skip_spaces();
         take_zone_prefix();
         const char* start = in_.mark();
         const bool is_recurrence = starts_recurrence(in_.rest());
-        members one = is_recurrence ? recurrence_parser{in_, resolving_steps_left_, mistakes_}.parse() : members{};
+        rule_list one = is_recurrence ? recurrence_parser{in_, resolving_steps_left_, mistakes_}.parse() : rule_list{};
         std::string_view text = in_.since(start);
-        scanner rest{take_rest_of_member()};
+        scanner rest{take_rest_of_entry()};
         if (!is_recurrence && !mistakes_.failed()) {
             text = take_rule_text(rest);
             one = rule(text);
         }
         if (!rest.done() && !mistakes_.failed()) {
-            members discarded{elapsed_rule{}};  // The clauses of "@never" are checked all the same.
+            rule_list discarded{elapsed_rule{}};  // The clauses of "@never" are checked all the same.
             clause_parser{rest, options_, mistakes_, one.is_single() ? one.edit() : discarded.edit()}.parse();
         }
         if (one.is_single() && zone_ && !one->has_zone) {
@@ -67,13 +67,13 @@ private:
             mistakes_.fail(trim(in_.since(start)), too_many_rules);
         }
         if (one.is_single() && checks_spacing()) {
-            spacing_.check_member(one, text);
+            spacing_.check_entry(one, text);
         }
         return one;
     }
 
     /// Takes all up to a semicolon, or to the next of several "OnCalendar=" lines.
-    std::string_view take_rest_of_member() {
+    std::string_view take_rest_of_entry() {
         std::string_view text = slice(in_.rest(), 0, in_.rest().find(';'));
         if (scanner words{text}; take_calendar_prefix(words)) {
             words.skip_spaces();
@@ -99,7 +99,7 @@ private:
         in_.skip_spaces();
     }
 
-    members rule(std::string_view text) {
+    rule_list rule(std::string_view text) {
         if (starts_frequency(text)) {
             return frequency_rule(text);
         }
@@ -109,10 +109,10 @@ private:
         }
         if (words.peek() == '@') {
             if (words.take_word("@every")) {
-                return members{read_interval(words.rest(), mistakes_)};
+                return rule_list{read_interval(words.rest(), mistakes_)};
             }
             if (words.take_word("@once")) {
-                return members{read_one_shot(words.rest(), mistakes_)};
+                return rule_list{read_one_shot(words.rest(), mistakes_)};
             }
             if (words.take_word("@never") && words.done()) {
                 return {};
@@ -122,23 +122,23 @@ private:
         if (!parse_cron(text, options_, mistakes_, access::edit(read))) {
             offer_calendar_prefix(text);
         }
-        return members::of(read);
+        return rule_list::of(read);
     }
 
-    members frequency_rule(std::string_view text) {
+    rule_list frequency_rule(std::string_view text) {
         business_day_rule read;
         frequency_parser{text, mistakes_, read.months, &read.days}.parse();
         if (read.days.empty()) {
-            return members::of(access::make<frequency>(std::move(read.months)));
+            return rule_list::of(access::make<frequency>(std::move(read.months)));
         }
-        members one = members::of(std::move(read));
+        rule_list one = rule_list::of(std::move(read));
         one.edit().edit_adjustments();
         return one;
     }
 
-    [[gnu::cold]] members calendar_rule(std::string_view text) {
+    rule_list calendar_rule(std::string_view text) {
         calendar_event_parser parser{text, mistakes_};
-        members one = members::of(parser.parse());
+        rule_list one = rule_list::of(parser.parse());
         if (!parser.zone_name().empty() && !mistakes_.failed()) {
             one.edit().set_zone(zone_of(locate_zone(parser.zone_name(), mistakes_)));
         }
@@ -146,7 +146,7 @@ private:
     }
 
     /// After `text` has failed as cron.
-    [[gnu::cold]] void offer_calendar_prefix(std::string_view text) {
+    void offer_calendar_prefix(std::string_view text) {
         if (const std::string_view first = scanner{text}.word(); first == "[Timer]" || first == "[Unit]") {
             mistakes_.overrule(first, "this is a whole systemd unit; take only its OnCalendar= lines");
             return;
@@ -178,8 +178,7 @@ private:
 };
 
 /// Reads a whole schedule, however long its text and however slow its search. Check `mistakes` afterwards.
-[[gnu::noinline]] inline members parse_schedule(std::string_view text, const parse_options& options,
-                                                diagnosis& mistakes) {
+inline rule_list parse_schedule(std::string_view text, const parse_options& options, diagnosis& mistakes) {
     return schedule_parser{text, options, mistakes}.parse();
 }
 

@@ -14,7 +14,7 @@
 #include <nextfire/rules/on_calendar/text.hpp>
 #include <nextfire/rules/rrule/text.hpp>
 #include <nextfire/schedule/clause_names.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 
 // Writes the text that `parse_schedule` reads back.
 
@@ -78,12 +78,12 @@ inline std::string recurrence_text(const recurrence& set, std::string_view zone_
 }
 
 /// Whether the rule of `one` has a place of its own for the zone, where the programs that it comes from look for it.
-inline bool spells_zone(const member& one) {
+inline bool spells_zone(const rule_entry& one) {
     const auto* set = rule_if<recurrence>(one);
     return set ? set->start().has_value() : rule_if<calendar_event>(one) != nullptr;
 }
 
-inline std::string rule_text(const member& one) {
+inline std::string rule_text(const rule_entry& one) {
     const std::string_view zone_name = one.has_zone && spells_zone(one) ? one.own_zone.name() : "";
     return visit_rule(one, overloaded{[&](const recurrence& set) { return recurrence_text(set, zone_name); },
                                       [&](const calendar_event& event) {
@@ -152,23 +152,23 @@ inline void append_policy(std::string& out, dst_policy policy) {
     }
 }
 
-/// Whether every member has a zone, and the same one.
-inline bool has_one_zone(const members& all) {
+/// Whether every entry has a zone, and the same one.
+inline bool has_one_zone(const rule_list& all) {
     bool same = all.size() > 0;
-    for (const members& one : all) {
+    for (const rule_list& one : all) {
         same = same && one->has_zone && one->own_zone == (*all.begin())->own_zone;
     }
     return same;
 }
 
-inline std::string schedule_text(const members& all) {
+inline std::string schedule_text(const rule_list& all) {
     if (all.size() == 0) {
         return "@never";
     }
-    const bool as_prefix =
-        has_one_zone(all) && std::none_of(all.begin(), all.end(), [](const members& one) { return spells_zone(*one); });
+    const bool as_prefix = has_one_zone(all) &&
+                           std::none_of(all.begin(), all.end(), [](const rule_list& one) { return spells_zone(*one); });
     std::string out = as_prefix ? compose("CRON_TZ={} ", {(*all.begin())->own_zone.name()}) : "";
-    for (const members& one : all) {
+    for (const rule_list& one : all) {
         out.append(rule_text(*one));
         if (one->has_zone && !as_prefix && !spells_zone(*one)) {
             append(out, " in {}", {one->own_zone.name()});

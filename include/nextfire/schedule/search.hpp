@@ -8,8 +8,8 @@
 #include <nextfire/rules/direction.hpp>
 #include <nextfire/schedule/counting.hpp>
 #include <nextfire/schedule/limits.hpp>
-#include <nextfire/schedule/member.hpp>
 #include <nextfire/schedule/repetition.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/schedule/rule_search.hpp>
 #include <nextfire/schedule/schedule_context.hpp>
 #include <nextfire/zones/zone.hpp>
@@ -19,23 +19,23 @@
 
 namespace nextfire::detail {
 
-/// Finds the first fire that a member's limits keep. The rule and the limits take turns to leap ahead.
+/// Finds the first fire that an entry's limits keep. The rule and the limits take turns to leap ahead.
 template <direction D>
 class limited_search {
 public:
-    limited_search(const member& one, const search_context& context)
+    limited_search(const rule_entry& one, const search_context& context)
         : limits_{*one.limited},
           context_{one.zone_or(context.default_zone), context.anchor},
           zone_{context_.default_zone},
-          counted_{limits_.counted_after ? counted_after(one, zone_, *limits_.counted_after) : members{}},
-          member_{counted_.is_single() ? *counted_ : one} {}
+          counted_{limits_.counted_after ? counted_after(one, zone_, *limits_.counted_after) : rule_list{}},
+          entry_{counted_.is_single() ? *counted_ : one} {}
 
-    [[gnu::noinline]] std::int64_t seek(std::int64_t from, std::int64_t limit) {
+    std::int64_t seek(std::int64_t from, std::int64_t limit) {
         const ms_range open = limits_.window_in(zone_);
         from = farther<D>(from, is_forward<D> ? open.first : open.last);
         limit = nearer<D>(limit, is_forward<D> ? open.last : open.first);
         for (; !precedes<D>(limit, from) && steps_left_ > 0; --steps_left_) {
-            const std::int64_t fire = seek_rule<D>(member_, context_, from, limit);
+            const std::int64_t fire = seek_rule<D>(entry_, context_, from, limit);
             from = fire == beyond<D> ? fire : first_kept(fire);
             if (from == fire) {
                 return fire;
@@ -80,13 +80,13 @@ private:
         return precedes<D>(wall, past_span - step<D> * reach) ? farther<D>(time, kept - step<D> * reach) : time;
     }
 
-    [[gnu::noinline]] std::int64_t past_barren(std::int64_t time) {
+    std::int64_t past_barren(std::int64_t time) {
         constexpr std::int64_t worth_asking = 8 * ms_per_day;
         if (!precedes<D>(barren_since_ + step<D> * worth_asking, time) || time < 0 || time > last_written_ms) {
             return time;
         }
         if (!repetition_) {
-            repetition_.emplace(member_, limits_, zone_);
+            repetition_.emplace(entry_, limits_, zone_);
             day_repetition_.emplace(limits_.excluded_days,
                                     zone{});  // Which days are excluded does not depend on the zone.
         }
@@ -131,8 +131,8 @@ private:
     const limits& limits_;
     search_context context_;
     zone zone_;
-    members counted_;  ///< The rule as a `counting` clause places it; empty without one.
-    const member& member_;
+    rule_list counted_;  ///< The rule as a `counting` clause places it; empty without one.
+    const rule_entry& entry_;
     std::optional<repetition> repetition_;
     std::optional<repetition> day_repetition_;  ///< Of the excluded rules alone.
     std::int64_t steps_left_ = INT64_MAX;
@@ -143,20 +143,21 @@ private:
     std::uint64_t kept_days_ = 0;
 };
 
-/// The fires of one member before any `shift`.
+/// The fires of one entry before any `shift`.
 template <direction D>
-std::int64_t seek_unshifted(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+std::int64_t seek_unshifted(const rule_entry& one, const search_context& context, std::int64_t from,
+                            std::int64_t limit) {
     return one.limited ? limited_search<D>{one, context}.seek(from, limit) : seek_rule<D>(one, context, from, limit);
 }
 
 /// The times from which a `shift` moves fires into `range`. It ends before it starts if there are none.
 constexpr ms_range before_shift(ms_range range, std::int64_t shift) {
-    return {farther<direction::forward>(range.first - shift, 0),
-            nearer<direction::forward>(range.last - shift, last_written_ms)};
+    return {std::max<std::int64_t>(range.first - shift, 0),
+            std::min<std::int64_t>(range.last - shift, last_written_ms)};
 }
 
 template <direction D>
-std::int64_t seek_shifted(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+std::int64_t seek_shifted(const rule_entry& one, const search_context& context, std::int64_t from, std::int64_t limit) {
     const auto [first, last] = before_shift(is_forward<D> ? ms_range{from, limit} : ms_range{limit, from}, one.shift());
     if (first > last) {
         return beyond<D>;
@@ -167,18 +168,18 @@ std::int64_t seek_shifted(const member& one, const search_context& context, std:
 }
 
 template <direction D>
-std::int64_t seek_member(const member& one, const search_context& context, std::int64_t from, std::int64_t limit) {
+std::int64_t seek_entry(const rule_entry& one, const search_context& context, std::int64_t from, std::int64_t limit) {
     return one.shift() == 0 ? seek_unshifted<D>(one, context, from, limit) : seek_shifted<D>(one, context, from, limit);
 }
 
-/// Looks a year or so ahead before it looks further, so that a member with no fire left does not slow the others.
+/// Looks a year or so ahead before it looks further, so that an entry with no fire left does not slow the others.
 template <direction D>
-[[gnu::noinline]] std::int64_t seek_union(const members& all, const search_context& context, std::int64_t from) {
+std::int64_t seek_union(const rule_list& all, const search_context& context, std::int64_t from) {
     std::int64_t best = beyond<D>;
     for (std::int64_t reach = 400 * ms_per_day; best == beyond<D> && !precedes<D>(last_fire<D>, from);) {
         const std::int64_t limit = nearer<D>(from + step<D> * reach, last_fire<D>);
-        for (const members& one : all) {
-            best = nearer<D>(best, seek_member<D>(*one, context, from, nearer<D>(limit, best)));
+        for (const rule_list& one : all) {
+            best = nearer<D>(best, seek_entry<D>(*one, context, from, nearer<D>(limit, best)));
         }
         from = limit + step<D>;
         reach = reach < 1000 * ms_per_day ? 10 * reach : last_written_ms;
@@ -188,32 +189,32 @@ template <direction D>
 
 /// The first fire of any of `all` strictly past `time`.
 template <direction D>
-std::optional<instant> seek_schedule(const members& all, const schedule_context& given, instant time) {
+std::optional<instant> seek_schedule(const rule_list& all, const schedule_context& given, instant time) {
     // An interval with no anchor counts from the time asked about, so it has no fire before that.
     const search_context context{given.default_zone, count_of(given.origin.value_or(time))};
     const std::int64_t from = first_past<D>(time);
     if (precedes<D>(last_fire<D>, from)) {
         return std::nullopt;
     }
-    return as_answer<D>(all.is_single() ? seek_member<D>(*all, context, from, last_fire<D>)
+    return as_answer<D>(all.is_single() ? seek_entry<D>(*all, context, from, last_fire<D>)
                                         : seek_union<D>(all, context, from));
 }
 
-/// What DST did to the fire at `time`. It counts only if it did the same for every member that fires then.
-inline dst_effect dst_effect_on(const members& all, const schedule_context& given, instant time) {
+/// What DST did to the fire at `time`. It counts only if it did the same for every entry that fires then.
+inline dst_effect dst_effect_on(const rule_list& all, const schedule_context& given, instant time) {
     if (time < first_instant || time > last_instant) {
         return dst_effect::none;
     }
     const std::int64_t ms = count_of(time);
     const search_context context{given.default_zone, count_of(given.origin.value_or(time))};
     dst_effect effect = dst_effect::none;
-    for (const members& one : all) {
-        if (seek_member<direction::forward>(*one, context, ms, ms) != ms) {
+    for (const rule_list& one : all) {
+        if (seek_entry<direction::forward>(*one, context, ms, ms) != ms) {
             continue;
         }
         const zone place = one->zone_or(given.default_zone);
         const bool is_counted = one->limited && one->limited->counted_after;
-        const members counted = is_counted ? counted_after(*one, place, *one->limited->counted_after) : one;
+        const rule_list counted = is_counted ? counted_after(*one, place, *one->limited->counted_after) : one;
         effect = dst_effect_of(*counted, place, ms - one->shift());
         if (effect == dst_effect::none) {
             break;

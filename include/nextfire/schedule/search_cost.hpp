@@ -37,15 +37,15 @@ inline std::optional<std::int64_t> steps_to_sweep(std::int64_t cycle, std::int64
     return steps + steps_before;
 }
 
-/// Bounds the longest search of one member.
+/// Bounds the longest search of one entry.
 class search_bound {
 public:
-    explicit search_bound(const member& one) : member_{one} {
+    explicit search_bound(const rule_entry& one) : entry_{one} {
         if (const auto* set = rule_if<recurrence>(one)) {
             add_recurrence(*set);
         }
         if (one.uses_business_days()) {
-            // A union asks each member up to three times, and a calendar is scanned whatever the limit.
+            // A union asks each entry up to three times, and a calendar is scanned whatever the limit.
             scan_per_day_ = 3 * (1 + static_cast<double>(one.adjusted->calendar.holiday_rules.size()) / 2) / 30;
             per_step_ *= 3;
         }
@@ -78,12 +78,12 @@ public:
         if (!filters()) {
             return at_worst();
         }
-        const limits& limited = *member_.limited;
+        const limits& limited = *entry_.limited;
         const ms_range window = open_times();
         const auto fresh_starts =
             static_cast<std::int64_t>(1 + limited.spans.ranges().size() + limited.wall_spans.ranges().size());
         const std::int64_t days =
-            repetition{member_, limited, member_.own_zone}.most_days_visited(member_.has_zone) * fresh_starts;
+            repetition{entry_, limited, entry_.own_zone}.most_days_visited(entry_.has_zone) * fresh_starts;
         const std::int64_t days_open = (std::max)(window.last - window.first, std::int64_t{0}) / ms_per_day + 1;
         return fixed_ + end_day * scan_per_day_ + static_cast<double>((std::min)(days, days_open)) * filter_per_day_;
     }
@@ -117,11 +117,11 @@ private:
     static constexpr double usual_look = 4000;
 
     [[nodiscard]] bool filters() const {
-        return member_.limited && (!member_.limited->hours.empty() || !member_.limited->excluded_days.empty());
+        return entry_.limited && (!entry_.limited->hours.empty() || !entry_.limited->excluded_days.empty());
     }
 
     [[nodiscard]] ms_range open_times() const {
-        const ms_range window = member_.limited->window_in(member_.own_zone);
+        const ms_range window = entry_.limited->window_in(entry_.own_zone);
         return {(std::max)(window.first, std::int64_t{0}), window.last};
     }
 
@@ -133,7 +133,7 @@ private:
             fixed_ += static_cast<double>(rule.longest_search);
         }
         per_step_ *= set.rules.size() > 1 ? 2 : 1;
-        per_step_ += member_.rolls() && set.adds_instants() ? static_cast<double>(set.added.size()) : 0;
+        per_step_ += entry_.rolls() && set.adds_instants() ? static_cast<double>(set.added.size()) : 0;
         // Each EXDATE starts another search, perhaps in all the rounds of `recurrence_walls`.
         fixed_ += static_cast<double>(set.removed.size() * (set.rules.size() + 1)) * (set.rules.size() > 1 ? 6 : 1);
     }
@@ -142,7 +142,7 @@ private:
     /// A plain rule is let off, since it passes all the gaps in under a millisecond.
     void add_gaps() {
         const double per_day = 2 * per_step_ / 365;
-        if (member_.has_zone) {
+        if (entry_.has_zone) {
             scan_per_day_ += per_day;
         } else if (per_step_ > 1.5) {
             fixed_ += per_day * end_day;
@@ -163,13 +163,13 @@ private:
     /// On average, where a rule plainly has fewer than one.
     [[nodiscard]] double most_fires_per_day() const {
         constexpr double many = 8;
-        if (const auto* elapsed = rule_if<elapsed_rule>(member_)) {
+        if (const auto* elapsed = rule_if<elapsed_rule>(entry_)) {
             return elapsed->is_once() ? 0 : ms_per_day / static_cast<double>(elapsed->period);
         }
-        if (const auto* set = rule_if<recurrence>(member_); set != nullptr && set->rules.size() == 1) {
+        if (const auto* set = rule_if<recurrence>(entry_); set != nullptr && set->rules.size() == 1) {
             return most_matches_per_day(set->rules.front()) + static_cast<double>(set->added.size()) / end_day;
         }
-        const auto* rule = rule_if<frequency>(member_);
+        const auto* rule = rule_if<frequency>(entry_);
         if (rule == nullptr || access::inside(*rule).is_even_grid()) {
             return many;
         }
@@ -182,13 +182,13 @@ private:
 
     /// Whether the zone and the origin that a host may supply cannot change on which days the limits keep a fire.
     [[nodiscard]] bool is_alike_for_every_host() const {
-        const auto* elapsed = rule_if<elapsed_rule>(member_);
-        if (elapsed == nullptr || !filters() || (member_.has_zone && elapsed->has_origin)) {
+        const auto* elapsed = rule_if<elapsed_rule>(entry_);
+        if (elapsed == nullptr || !filters() || (entry_.has_zone && elapsed->has_origin)) {
             return true;
         }
         // They only move it to another phase of the limits' cycle, which is no matter if it soon comes to every phase.
         constexpr std::int64_t ten_years = 3653 * ms_per_day;
-        const limits& limited = *member_.limited;
+        const limits& limited = *entry_.limited;
         const std::int64_t cycle = repetition{limited.excluded_days, zone{}}.days() * ms_per_day;
         const std::optional<std::int64_t> fires = steps_to_sweep(cycle, elapsed->period, limited.widest_hours());
         return elapsed->period <= limited.widest_hours() || (fires && *fires <= ten_years / elapsed->period);
@@ -202,20 +202,20 @@ private:
     [[nodiscard]] finding seek(std::int64_t from, std::int64_t allowed) const {
         const search_context context{zone{}, 0};
         if (!filters()) {
-            const std::int64_t fire = seek_rule<direction::forward>(member_, context, from, last_written_ms);
+            const std::int64_t fire = seek_rule<direction::forward>(entry_, context, from, last_written_ms);
             return {fire, of_rule_search(from, fire)};
         }
-        limited_search<direction::forward> search{member_, context};
+        limited_search<direction::forward> search{entry_, context};
         search.allow(allowed);
         const std::int64_t fire = search.seek(from, last_written_ms);
-        if (search.steps_left() == 0 || (search.has_skipped() && !member_.has_zone)) {
+        if (search.steps_left() == 0 || (search.has_skipped() && !entry_.has_zone)) {
             return {fire, 2 * most_search_steps};
         }
         const auto steps = static_cast<double>(allowed - search.steps_left());
         return {fire, steps * (per_step_ + per_month_) + of_rule_search(from, fire)};
     }
 
-    const member& member_;
+    const rule_entry& entry_;
     double fixed_ = 0;           ///< What the rule's own search may take.
     double per_step_ = 1;        ///< What one ordinary search of the rule is worth.
     double per_month_ = 0;       ///< For the rules of excluded days.
@@ -223,9 +223,9 @@ private:
     double filter_per_day_ = 0;  ///< For each day whose fires are removed.
 };
 
-[[gnu::cold]] inline bool is_too_slow_to_search(const members& all) {
+inline bool is_too_slow_to_search(const rule_list& all) {
     double at_worst = 0;
-    for (const members& one : all) {
+    for (const rule_list& one : all) {
         at_worst += search_bound{*one}.at_worst();
     }
     if (at_worst <= most_search_steps) {
@@ -234,13 +234,13 @@ private:
     const double share = most_search_steps / 2 / static_cast<double>(all.size());
     double total = 0;
     double steps_left = most_search_steps / 4;
-    for (const members* one = all.begin(); one != all.end() && total <= most_search_steps; ++one) {
+    for (const rule_list* one = all.begin(); one != all.end() && total <= most_search_steps; ++one) {
         total += search_bound{**one}.by_covering(share, steps_left);
     }
     return total > most_search_steps;
 }
 
-inline bool is_too_slow(const members& all) {
+inline bool is_too_slow(const rule_list& all) {
     const bool is_plain = all.is_single() && !all->limited && !all->adjusted && rule_if<recurrence>(*all) == nullptr;
     return !is_plain && is_too_slow_to_search(all);
 }

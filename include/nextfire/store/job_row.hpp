@@ -141,7 +141,7 @@ inline job_row read_job(const sql_table::row& row) {
 /// With no limit on the length: builders can make a schedule whose text is longer than users may type.
 inline result<schedule> read_schedule(std::string_view text) {
     diagnosis mistakes{text};
-    members all = parse_schedule(text, {}, mistakes);
+    rule_list all = parse_schedule(text, {}, mistakes);
     if (mistakes.failed()) {
         return make_error("its schedule {} cannot be used: {}", {quote{text}, mistakes.take().message()});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -36,7 +37,7 @@ public:
     static constexpr std::int64_t last_listed_time = (end_day + 366) * seconds_per_day;
 
     /// Starts a table to which at most `changes` calls of `add`, and then one of `finish`, are made.
-    [[gnu::cold, gnu::noinline]] void start(int first_offset, std::size_t changes, bool has_yearly_rule) {
+    void start(int first_offset, std::size_t changes, bool has_yearly_rule) {
         changes_ = std::vector<change>(changes + 2 + (has_yearly_rule ? 2 * years_written : 0));
         changes_[0] = {-end_of_time, first_offset};
         count_ = 1;
@@ -84,7 +85,7 @@ public:
     /// From this time on, in seconds, each year's changes depend on its calendar alone.
     [[nodiscard]] std::int64_t settled_from() const { return settled_from_; }
 
-    [[nodiscard, gnu::cold, gnu::noinline]] bool has_same_offsets(const offset_table& other) const {
+    [[nodiscard]] bool has_same_offsets(const offset_table& other) const {
         bool same = count_ == other.count_;
         for (std::size_t i = 0; same && i < count_; ++i) {
             same = changes_[i].time == other.changes_[i].time && changes_[i].offset == other.changes_[i].offset;
@@ -117,8 +118,7 @@ private:
 
     void write_out(const posix_rule& rule, std::int64_t listed_until) {
         constexpr std::int64_t year_1900 = -25'567 * seconds_per_day;
-        const int first_year =
-            date_of((listed_until > year_1900 ? listed_until : year_1900) / seconds_per_day).year - 1;
+        const int first_year = date_of((std::max)(listed_until, year_1900) / seconds_per_day).year - 1;
         for (int year = first_year; year < first_year + years_written; ++year) {
             const change summer{rule.to_summer.in_year(year) - rule.standard_offset, rule.summer_offset};
             const change standard{rule.to_standard.in_year(year) - rule.summer_offset, rule.standard_offset};
@@ -136,7 +136,7 @@ private:
     /// Bucket 0 is all time before 1970. Each entry is the change in force as its bucket starts.
     void build_index() {
         const std::int64_t last_change = changes_[count_ - 1].time;
-        last_bucket_ = static_cast<std::size_t>(last_change < 0 ? 0 : last_change >> bucket_bits) + 1;
+        last_bucket_ = static_cast<std::size_t>(std::max<std::int64_t>(last_change, 0) >> bucket_bits) + 1;
         index_ = std::vector<std::uint16_t>(last_bucket_ + 1);
         // The first pass marks the bucket after each change and the second fills the gaps, so that neither branches.
         for (std::size_t i = 1; i < count_; ++i) {
@@ -148,7 +148,7 @@ private:
         }
         std::uint16_t in_force = 0;
         for (std::uint16_t& entry : index_) {
-            entry = in_force = entry > in_force ? entry : in_force;
+            entry = in_force = (std::max)(entry, in_force);
         }
     }
 

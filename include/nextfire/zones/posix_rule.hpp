@@ -55,7 +55,7 @@ public:
     explicit posix_rule_parser(std::string_view text) : in_{text} {}
 
     /// Whether the text is a rule, and all of it.
-    [[gnu::cold, gnu::noinline]] bool parse(posix_rule& rule) {
+    bool parse(posix_rule& rule) {
         if (offsets(rule)) {
             change(rule.to_summer);
             change(rule.to_standard);
@@ -90,13 +90,13 @@ private:
 
     void expect(bool condition) { valid_ = valid_ && condition; }
 
-    [[gnu::cold, gnu::noinline]] int number(int low, int high) {
+    int number(int low, int high) {
         const std::int64_t value = in_.number();
         expect(value >= low && value <= high);
         return valid_ ? static_cast<int>(value) : low;
     }
 
-    [[gnu::cold, gnu::noinline]] void abbreviation() {
+    void abbreviation() {
         if (!in_.take('<')) {
             expect(in_.letters().size() >= 3);
             return;
@@ -107,7 +107,7 @@ private:
         expect(in_.take('>'));
     }
 
-    [[gnu::cold, gnu::noinline]] int clock(int most_hours) {
+    int clock(int most_hours) {
         const bool is_negative = !in_.take('+') && in_.take('-');
         int seconds = number(0, most_hours) * 3600;
         for (int worth = 60; worth > 0 && in_.take(':'); worth /= 60) {
@@ -116,7 +116,7 @@ private:
         return is_negative ? -seconds : seconds;
     }
 
-    [[gnu::cold, gnu::noinline]] void change(yearly_change& out) {
+    void change(yearly_change& out) {
         expect(in_.take(','));
         if (in_.take('m')) {
             out.month = number(1, 12);

@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
 #include <nextfire/zones/tzdata_table.hpp>
@@ -89,7 +90,7 @@ struct registration {
 };
 
 // The earliest priority that programs may use: static objects in other source files may already name a zone.
-[[gnu::init_priority(101)]] inline const registration at_startup;
+NEXTFIRE_GNU(init_priority(101)) inline const registration at_startup;
 
 }  // namespace detail::tzdata
 }  // namespace nextfire

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -16,7 +17,7 @@ public:
     explicit tzif_reader(std::string_view bytes) : rest_{bytes} {}
 
     /// Fills `table`. Returns null, or what is wrong with the file.
-    [[gnu::cold, gnu::noinline]] const char* read(offset_table& table) {
+    const char* read(offset_table& table) {
         const char* fault = read_block(4);
         if (!fault && version_ != '\0') {  // The data comes again with 64-bit times, and then the footer.
             fault = read_block(8);
@@ -37,7 +38,7 @@ private:
 
     static std::int32_t signed_at(const char* bytes) { return static_cast<std::int32_t>(unsigned_at(bytes)); }
 
-    [[gnu::cold, gnu::noinline]] const char* read_block(std::size_t time_size) {
+    const char* read_block(std::size_t time_size) {
         if (!rest_.starts_with("TZif")) {
             return rest_.size() < 4 ? cut_short : "it is not in the TZif format";
         }
@@ -69,7 +70,7 @@ private:
         return nullptr;
     }
 
-    [[gnu::cold, gnu::noinline]] const char* read_footer() {
+    const char* read_footer() {
         const std::size_t end = rest_.find('\n', 1);
         if (end == std::string_view::npos) {
             return cut_short;
@@ -95,7 +96,7 @@ private:
         return signed_at(times_ + change_count_ * (time_size_ + 1) + type * type_size);
     }
 
-    [[gnu::noinline]] const char* fill(offset_table& table) const {
+    const char* fill(offset_table& table) const {
         for (std::size_t type = 0; type < type_count_; ++type) {
             if (offset_of(type) <= -max_offset || offset_of(type) >= max_offset) {
                 return "it holds an impossible offset";
@@ -111,7 +112,7 @@ private:
                 time > offset_table::last_listed_time) {
                 return "its list of changes is malformed";
             }
-            listed_until = time > listed_until ? time : listed_until;
+            listed_until = (std::max)(listed_until, time);
             offset = offset_of(type_of(i));
             table.add(listed_until, offset);
         }

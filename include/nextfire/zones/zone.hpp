@@ -159,7 +159,7 @@ constexpr const zone_data* data_of(zone place) {
 }
 
 /// When the clocks of `place` first reach the wall time `ms`.
-[[gnu::noinline]] inline wall_time_facts lookup_ms(zone place, std::int64_t ms) {
+inline wall_time_facts lookup_ms(zone place, std::int64_t ms) {
     return place.lookup(std::chrono::local_time<std::chrono::milliseconds>{std::chrono::milliseconds{ms}});
 }
 

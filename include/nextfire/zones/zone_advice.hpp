@@ -19,7 +19,7 @@ inline constexpr std::string_view zone_abbreviations =
     "AEST AEDT Australia/Sydney  ACST ACDT Australia/Adelaide  AWST Australia/Perth  NZST NZDT Pacific/Auckland "
     "SAST Africa/Johannesburg  WAT Africa/Lagos  EAT Africa/Nairobi";
 
-[[gnu::cold, gnu::noinline]] inline std::string_view place_for_abbreviation(std::string_view name) {
+inline std::string_view place_for_abbreviation(std::string_view name) {
     scanner in{zone_abbreviations};
     bool is_listed = false;
     for (std::string_view word = in.word(); !word.empty(); word = in.word()) {
@@ -33,7 +33,7 @@ inline constexpr std::string_view zone_abbreviations =
 }
 
 /// The one of `names` nearest to `name`. Failing that, the one with the nearest city: "New York", "Asia/Berlin".
-[[gnu::cold, gnu::noinline]] inline std::string_view nearest_zone_name(std::string_view name, std::string_view names) {
+inline std::string_view nearest_zone_name(std::string_view name, std::string_view names) {
     const auto city = [](std::string_view full) { return slice(full, full.rfind('/') + 1); };
     name_guesser by_name{name};
     name_guesser by_city{city(name)};
@@ -49,8 +49,7 @@ inline constexpr std::string_view zone_abbreviations =
 }
 
 /// Says why `name` is none of `names`, and what to write.
-[[gnu::cold, gnu::noinline]] inline bool blame_zone_name(std::string_view name, std::string_view names,
-                                                         const char* directory, diagnosis& mistakes) {
+inline bool blame_zone_name(std::string_view name, std::string_view names, const char* directory, diagnosis& mistakes) {
     if (name.empty()) {
         return mistakes.fail(name, "the time zone is missing; write a name such as Europe/Berlin, or UTC");
     }

@@ -35,7 +35,7 @@ inline std::atomic<const zone_data*>& zone_list_for(std::string_view name) {
 }
 
 /// The newest data for `name`, in any letter case, from `directory`.
-[[gnu::noinline]] inline const zone_data* find_loaded(std::string_view directory, std::string_view name) {
+inline const zone_data* find_loaded(std::string_view directory, std::string_view name) {
     const zone_data* data = zone_list_for(name).load(std::memory_order_acquire);
     while (data && !(equal_ignoring_case(data->name, name) && data->directory == directory)) {
         data = data->older;
@@ -44,7 +44,7 @@ inline std::atomic<const zone_data*>& zone_list_for(std::string_view name) {
 }
 
 /// Makes `loaded` the newest data of its name, unless that has the same offsets already.
-[[gnu::cold, gnu::noinline]] inline const zone_data* publish(zone_data& loaded) {
+inline const zone_data* publish(zone_data& loaded) {
     const zone_data* known = find_loaded(loaded.directory, loaded.name);
     if (known && known->offsets.has_same_offsets(loaded.offsets)) {
         return known;
@@ -57,7 +57,7 @@ inline std::atomic<const zone_data*>& zone_list_for(std::string_view name) {
 }
 
 /// A zone that follows `rule` for all time.
-[[gnu::cold, gnu::noinline]] inline const zone_data* zone_from_rule(std::string_view name, const posix_rule& rule) {
+inline const zone_data* zone_from_rule(std::string_view name, const posix_rule& rule) {
     if (const zone_data* known = find_loaded({}, name)) {
         return known;
     }
@@ -68,7 +68,7 @@ inline std::atomic<const zone_data*>& zone_list_for(std::string_view name) {
 }
 
 /// A zone that is always `offset` seconds east of UTC.
-[[gnu::cold, gnu::noinline]] inline const zone_data* fixed_zone(int offset) {
+inline const zone_data* fixed_zone(int offset) {
     std::string name;
     append_offset(name, offset);
     return offset == 0 ? nullptr : zone_from_rule(name, {.standard_offset = offset, .summer_offset = offset});
@@ -86,7 +86,7 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
 
 /// The machine's zone, if `name` is the POSIX rule in `TZ`: a stored schedule may name it before anything has asked for
 /// `zone::current()`. No other rule is a name, since text from outside could then fill the memory with zones.
-[[gnu::cold, gnu::noinline]] inline const zone_data* zone_from_own_rule(std::string_view name) {
+inline const zone_data* zone_from_own_rule(std::string_view name) {
     const char* setting = std::getenv("TZ");
     posix_rule rule;
     const bool is_own =
@@ -95,8 +95,7 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
 }
 
 /// Reads "+05:30", "-0800" or "+9". `name` is the whole text.
-[[gnu::cold, gnu::noinline]] inline const zone_data* read_fixed_zone(std::string_view name, scanner in,
-                                                                     diagnosis& mistakes) {
+inline const zone_data* read_fixed_zone(std::string_view name, scanner in, diagnosis& mistakes) {
     const bool is_west = !in.take('+') && in.take('-');
     const int hours = in.digits(in.rest().size() == 1 || in.rest().find(':') == 1 ? 1 : 2);
     const int minutes = in.take(':') || !in.done() ? in.digits(2) : 0;
@@ -109,9 +108,8 @@ constexpr bool needs_rule_as_name(const posix_rule& rule) {
 }
 
 /// Parses and publishes the bytes of a zone. A fault in them is noted at `where`.
-[[gnu::cold, gnu::noinline]] inline const zone_data* load_zone(const char* directory, std::string_view proper,
-                                                               std::string_view bytes, std::string_view where,
-                                                               diagnosis& mistakes) {
+inline const zone_data* load_zone(const char* directory, std::string_view proper, std::string_view bytes,
+                                  std::string_view where, diagnosis& mistakes) {
     zone_data loaded{.name = std::string{proper}, .directory = directory};
     if (const char* fault = tzif_reader{bytes}.read(loaded.offsets)) {
         mistakes.fail(where, "the file of time zone {} in {} is damaged or unusable: {}; {}",
@@ -157,8 +155,7 @@ inline const zone_data* find_or_load(const char* directory, std::string_view nam
                : load_zone(directory, name, bytes, where, mistakes);
 }
 
-[[gnu::cold, gnu::noinline]] inline const zone_data* load_by_name(const char* directory, std::string_view name,
-                                                                  diagnosis& mistakes) {
+inline const zone_data* load_by_name(const char* directory, std::string_view name, diagnosis& mistakes) {
     const std::string_view from_windows = is_zone_name(name) ? "" : find_alias(windows_zone_names, name).target;
     if (const zone_data* data = find_or_load(directory, from_windows.empty() ? name : from_windows, name, mistakes);
         data != nullptr || mistakes.failed()) {
@@ -193,7 +190,7 @@ inline const zone_data* find_or_load(const char* directory, std::string_view nam
 }
 
 /// The zone called `name`, which is a view into the text of `mistakes`. Check `mistakes` afterwards.
-[[gnu::noinline]] inline const zone_data* locate_zone(std::string_view name, diagnosis& mistakes) {
+inline const zone_data* locate_zone(std::string_view name, diagnosis& mistakes) {
     const scanner after_utc{slice(name, starts_ignoring_case(name, "UTC") ? 3 : 0)};
     if (after_utc.done() && !name.empty()) {
         return nullptr;
@@ -207,7 +204,7 @@ inline const zone_data* find_or_load(const char* directory, std::string_view nam
 }
 
 /// Reads again the file of each zone that was loaded from the present directory.
-[[gnu::cold, gnu::noinline]] inline result<void> reload_zones() {
+inline result<void> reload_zones() {
     const char* directory = zone_directory();
     std::string faults;
     for (const std::atomic<const zone_data*>& list : loaded_zones) {

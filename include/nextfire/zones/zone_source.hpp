@@ -46,7 +46,7 @@ inline const char* zone_directory() {
 }
 
 /// Reads a file, or of a huge one as much as no zone file needs. False if it is missing or is a directory.
-[[gnu::cold, gnu::noinline]] inline bool read_file(const std::string& path, std::string& bytes) {
+inline bool read_file(const std::string& path, std::string& bytes) {
     constexpr std::size_t chunk = 4096;
     constexpr std::size_t most = 256 * chunk;
     std::FILE* file = std::fopen(path.c_str(), "rb");
@@ -66,7 +66,7 @@ inline const char* zone_directory() {
 }
 
 /// Whether `name` has the form of an IANA name. With no dot and no leading slash, it cannot leave the directory.
-[[gnu::cold, gnu::noinline]] inline bool is_zone_name(std::string_view name) {
+inline bool is_zone_name(std::string_view name) {
     char before = '/';
     for (const char c : name) {
         const bool is_inner = is_digit(c) || c == '_' || c == '-' || c == '+' || c == '/';
@@ -82,9 +82,8 @@ inline const char* zone_directory() {
 
 /// Appends the name of each zone in the folder `prefix` of `directory`, and a space. False if that is no folder.
 // NOLINTNEXTLINE(misc-no-recursion)
-[[gnu::cold, gnu::noinline]] inline bool list_folder([[maybe_unused]] const char* directory,
-                                                     [[maybe_unused]] const std::string& prefix,
-                                                     [[maybe_unused]] int depth, [[maybe_unused]] std::string& names) {
+inline bool list_folder([[maybe_unused]] const char* directory, [[maybe_unused]] const std::string& prefix,
+                        [[maybe_unused]] int depth, [[maybe_unused]] std::string& names) {
 #if __has_include(<dirent.h>)
     DIR* folder = depth < 3 ? ::opendir(compose("{}/{}", {directory, prefix}).c_str()) : nullptr;
     if (!folder) {
@@ -107,7 +106,7 @@ inline const char* zone_directory() {
 }
 
 /// The names of all zones, with white space between them.
-[[gnu::cold, gnu::noinline]] inline std::string all_zone_names(const char* directory) {
+inline std::string all_zone_names(const char* directory) {
     std::string names;
     list_folder(directory, {}, 0, names);
     if (const embedded_zones* embedded = fallback_zones.load()) {
@@ -117,7 +116,7 @@ inline const char* zone_directory() {
 }
 
 /// The one of `names` that is `name` in some letter case; empty if none is.
-[[gnu::cold, gnu::noinline]] inline std::string_view proper_name(std::string_view names, std::string_view name) {
+inline std::string_view proper_name(std::string_view names, std::string_view name) {
     scanner in{names};
     std::string_view candidate = in.word();
     while (!candidate.empty() && !equal_ignoring_case(candidate, name)) {
@@ -127,8 +126,7 @@ inline const char* zone_directory() {
 }
 
 /// Reads the zone that is spelled exactly `name`. Some systems install IANA's links apart, so a link needs no file.
-[[gnu::cold, gnu::noinline]] inline bool read_zone_bytes(const char* directory, std::string_view name,
-                                                         std::string& bytes) {
+inline bool read_zone_bytes(const char* directory, std::string_view name, std::string& bytes) {
     if (!is_zone_name(name)) {
         return false;
     }

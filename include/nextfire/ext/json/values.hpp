@@ -10,6 +10,7 @@
 
 #include <nextfire/ext/json/field.hpp>
 #include <nextfire/ext/json/saved_trigger.hpp>
+#include <nextfire/rules/english.hpp>
 #include <nextfire/schedule.hpp>
 
 // The kinds of value that several formats read or write.
@@ -121,27 +122,13 @@ inline std::string_view name_of_weekday(int day) {
     return weekday_names[static_cast<std::size_t>(day)];
 }
 
-/// "st" for 1, "th" for 11.
-inline const char* ordinal_suffix(int day) {
-    switch (day / 10 == 1 ? 0 : day % 10) {
-        case 1:
-            return "st";
-        case 2:
-            return "nd";
-        case 3:
-            return "rd";
-        default:
-            return "th";
-    }
-}
-
 /// A day of the month up to `highest`, as a frequency rule spells it: "15" or "last". By default the 1st.
 inline std::string read_month_day(const json_field& value, int highest) {
     if (value.find_choice({"L", "last", "last day"})) {
         return "last";
     }
     for (int day = 1; day <= highest; ++day) {
-        if (value.integer_within(day, day) || value.is(compose("{}{}", {day, ordinal_suffix(day)}))) {
+        if (value.integer_within(day, day) || value.is(ordinal(day))) {
             return std::to_string(day);
         }
     }

@@ -21,7 +21,7 @@ class holiday_list {
 public:
     void add(std::int64_t first_day, std::int64_t last_day) {
         spans_.add({first_day * ms_per_day, (last_day + 1) * ms_per_day - 1});
-        for (std::int64_t day = farther<direction::forward>(first_day, first_tabled);
+        for (std::int64_t day = std::max<std::int64_t>(first_day, first_tabled);
              day <= last_day && day <= last_tabled;) {
             const month_cursor month{day};
             by_month_.resize((std::max)(by_month_.size(), row_of(month) + 1));

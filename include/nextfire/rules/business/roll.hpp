@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -114,7 +115,7 @@ private:
         }
         const bool is_modified = convention_ == roll_convention::modified_following;
         const std::int64_t limit = is_modified ? days_.month_of(target).first_day() : target - longest_roll;
-        return farther<forward>(limit, days_.nearest<backward>(target - 1, limit) + 1);
+        return std::max<std::int64_t>(limit, days_.nearest<backward>(target - 1, limit) + 1);
     }
 
     /// The last day that would roll to `target`, were that a business day.
@@ -125,9 +126,9 @@ private:
         // A month further, since under `modified_following` a business day takes the days before it in its month.
         std::int64_t next = days_.nearest<forward>(target + 1, target + longest_roll + 31);
         if (convention_ == roll_convention::modified_following && next != beyond<forward>) {
-            next = farther<forward>(target + 1, days_.month_of(next).first_day());
+            next = std::max<std::int64_t>(target + 1, days_.month_of(next).first_day());
         }
-        return nearer<forward>(next - 1, target + longest_roll);
+        return std::min<std::int64_t>(next - 1, target + longest_roll);
     }
 
     business_day_finder days_;

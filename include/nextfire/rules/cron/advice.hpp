@@ -18,20 +18,20 @@
 
 namespace nextfire::detail {
 
-[[gnu::cold, gnu::noinline]] inline bool is_cron_in(dialect flavour, std::string_view text, std::string_view key) {
+inline bool is_cron_in(dialect flavour, std::string_view text, std::string_view key) {
     diagnosis probe{text, diagnosis::mode::probe};
     cron_fields unused;
     return parse_cron_in(flavour, text, key, probe, unused);
 }
 
 /// Each `blame_` function returns whether it found its kind of mistake, and has then replaced the message.
-[[gnu::cold, gnu::noinline]] inline bool blame_quote(std::string_view text, diagnosis& mistakes) {
+inline bool blame_quote(std::string_view text, diagnosis& mistakes) {
     const std::size_t at = text.find_first_of("\"'`");
     return at != std::string_view::npos &&
            !mistakes.overrule(slice(text, at, at + 1), "quotes are no part of a schedule; remove them");
 }
 
-[[gnu::cold, gnu::noinline]] inline bool blame_space(std::string_view text, diagnosis& mistakes) {
+inline bool blame_space(std::string_view text, diagnosis& mistakes) {
     scanner in{text};
     std::string_view before = in.word();
     for (std::string_view word = in.word(); !word.empty(); before = word, word = in.word()) {
@@ -57,8 +57,7 @@ inline std::string_view after_five_fields(std::string_view text) {
 }
 
 /// A whole crontab line: five good fields, then a command or a comment.
-[[gnu::cold, gnu::noinline]] inline bool blame_command(std::string_view text, std::string_view key,
-                                                       diagnosis& mistakes) {
+inline bool blame_command(std::string_view text, std::string_view key, diagnosis& mistakes) {
     const std::string_view rest = after_five_fields(text);
     const std::string_view fields = trim(slice(text, 0, text.size() - rest.size()));
     const std::string_view word = scanner{rest}.letters();
@@ -75,7 +74,7 @@ inline std::string_view after_five_fields(std::string_view text) {
 }
 
 /// Five good fields and a year, which as six fields would start with seconds.
-[[gnu::cold, gnu::noinline]] inline bool blame_year(std::string_view text, std::string_view key, diagnosis& mistakes) {
+inline bool blame_year(std::string_view text, std::string_view key, diagnosis& mistakes) {
     const std::string_view year = after_five_fields(text);
     const std::string with_seconds = compose("0 {}", {text});
     return scanner{year}.number() >= first_cron_year && is_cron_in(dialect::standard, with_seconds, key) &&
@@ -87,7 +86,7 @@ inline constexpr std::array<std::string_view, 6> other_rule_words = {"every",   
                                                                      "DTSTART", "FREQ", "OnCalendar"};
 
 /// Text that is no attempt at cron.
-[[gnu::cold, gnu::noinline]] inline bool blame_other_syntax(std::string_view text, diagnosis& mistakes) {
+inline bool blame_other_syntax(std::string_view text, diagnosis& mistakes) {
     const std::string_view word = scanner{text}.letters();
     if (text.empty()) {
         return !mistakes.overrule(text,
@@ -121,8 +120,7 @@ inline constexpr std::array<std::string_view, 6> other_rule_words = {"every",   
                {quote{word}});
 }
 
-[[gnu::cold, gnu::noinline]] inline bool name_other_dialects(std::string_view text, std::string_view key,
-                                                             diagnosis& mistakes) {
+inline bool name_other_dialects(std::string_view text, std::string_view key, diagnosis& mistakes) {
     std::string names;
     std::string clauses;
     for (const dialect other : {dialect::standard, dialect::quartz, dialect::spring, dialect::aws}) {
@@ -141,8 +139,7 @@ inline constexpr std::array<std::string_view, 6> other_rule_words = {"every",   
     return true;
 }
 
-[[gnu::cold, gnu::noinline]] inline void find_true_cause(std::string_view text, const parse_options& options,
-                                                         diagnosis& mistakes) {
+inline void find_true_cause(std::string_view text, const parse_options& options, diagnosis& mistakes) {
     const std::string_view key = options.key;
     if (blame_foreign_rule(text, mistakes) || text.starts_with('@') || name_other_dialects(text, key, mistakes) ||
         blame_command(text, key, mistakes) ||

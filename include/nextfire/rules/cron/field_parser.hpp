@@ -29,7 +29,7 @@ public:
     [[nodiscard]] constexpr const field_spec& field() const { return field_; }
 
     /// Reads one item.
-    [[gnu::noinline]] constexpr bool item(value_range& range) {
+    constexpr bool item(value_range& range) {
         range = {.first = field_.low, .last = field_.high};
         if (in_.take('*') || (allows_bare_step_ && in_.peek() == '/')) {
             range = open_range(field_.ends_on_sunday ? 1 : field_.low);
@@ -64,7 +64,7 @@ public:
     constexpr bool has_more() { return !in_.at_word_end() && (in_.take(',') || unexpected()); }
 
     /// Reads a number that belongs to a suffix, such as the 3 of `L-3` or `fri#3`.
-    [[gnu::cold, gnu::noinline]] constexpr bool suffix_number(const char* suffix, int low, int high, int& out) {
+    constexpr bool suffix_number(const char* suffix, int low, int high, int& out) {
         const char* start = in_.mark();
         const std::int64_t number = in_.number();
         out = static_cast<int>(std::clamp<std::int64_t>(number, low, high));
@@ -79,7 +79,7 @@ private:
     }
 
     /// Reads `a` or `a-b`.
-    [[gnu::always_inline]] constexpr bool bounds(value_range& range) {
+    constexpr bool bounds(value_range& range) {
         const char* start = in_.mark();
         if (!value(range.first)) {
             return false;
@@ -111,7 +111,7 @@ private:
         return (number >= field_.low && number <= field_.greatest()) || out_of_range(in_.since(start), number);
     }
 
-    [[gnu::noinline]] constexpr bool named_value(int& out) {
+    constexpr bool named_value(int& out) {
         std::string_view word = in_.at(in_.mark()).letters();
         if (field_.kind == field_kind::weekday && word.size() > 3 && to_lower(word.back()) == 'l') {
             word.remove_suffix(1);  // "friL"
@@ -142,7 +142,7 @@ private:
     }
 
     /// Reads what follows an `H`.
-    [[gnu::cold, gnu::noinline]] constexpr bool hashed(value_range& range) {
+    constexpr bool hashed(value_range& range) {
         const char* letter = in_.mark() - 1;
         if (is_letter(in_.peek())) {
             in_ = in_.at(letter);
@@ -175,7 +175,7 @@ private:
         return true;
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool out_of_range(std::string_view digits, std::int64_t number) {
+    constexpr bool out_of_range(std::string_view digits, std::int64_t number) {
         const char* fix = "";
         if (field_.kind == field_kind::hour && number == 24) {
             fix = "; write 0 for midnight";
@@ -194,7 +194,7 @@ private:
                               {field_.name, slice(digits, 0, 20), field_.low, field_.greatest(), fix});
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool bad_stride(std::string_view digits, std::int64_t number) {
+    constexpr bool bad_stride(std::string_view digits, std::int64_t number) {
         if (number <= 0) {
             return mistakes_.fail(digits, "the step after '/' must be a number from 1 to {}, as in */5",
                                   {field_.size()});
@@ -208,7 +208,7 @@ private:
                               {slice(digits, 0, 20), field_.name, field_.size(), number, field_.units});
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool not_a_value() {
+    constexpr bool not_a_value() {
         const std::string_view word = scanner{in_}.letters();
         const std::string_view here = slice(in_.rest(), 0, 1);
         if (in_.at_word_end() || in_.peek() == ',') {
@@ -233,7 +233,7 @@ private:
                               {quote{word}, field_.name, slice(example, 0, 3), example});
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool unexpected() {
+    constexpr bool unexpected() {
         const std::string_view word = scanner{in_}.letters();
         const std::string_view what = word.empty() ? slice(in_.rest(), 0, 1) : word;
         const char* fix = nullptr;

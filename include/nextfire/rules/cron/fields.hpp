@@ -104,7 +104,7 @@ struct cron_fields {
 
     /// Sets the flags, and gives one form to the ways of saying the same thing, so that they compare equal and have one
     /// text.
-    [[gnu::always_inline]] constexpr void normalise(bool either, bool starts_with_star) {
+    constexpr void normalise(bool either, bool starts_with_star) {
         if (either && (any_month_day() || any_weekday())) {
             month_days = all_month_days;
             weekdays = one_week * each_week;
@@ -127,7 +127,7 @@ struct cron_fields {
     }
 
     /// The matching days of one month, as bits 1 to 31.
-    [[nodiscard, gnu::always_inline]] constexpr std::uint64_t days_in(const month_cursor& at) const {
+    [[nodiscard]] constexpr std::uint64_t days_in(const month_cursor& at) const {
         const int length = at.length();
         const std::uint64_t whole_month = bit_range(1, length);
         std::uint64_t days = month_days | days_from_end >> (31 - length);
@@ -241,7 +241,7 @@ private:
     }
 
     template <direction D>
-    [[nodiscard, gnu::noinline]] constexpr std::int64_t seek_date(std::int64_t from) const {
+    [[nodiscard]] constexpr std::int64_t seek_date(std::int64_t from) const {
         month_cursor at{from};
         int day = static_cast<int>(from - at.first_day()) + 1;
         const int last_year = at.year() + step<D> * (years_to_repeat + 1);

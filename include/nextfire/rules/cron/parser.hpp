@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/core/text.hpp>
 #include <nextfire/rules/cron/field_parser.hpp>
@@ -81,7 +82,7 @@ public:
         : dialect_{flavour}, key_{key}, mistakes_{mistakes}, out_{out} {}
 
     /// `text` has no white space around it.
-    [[gnu::always_inline]] constexpr bool parse(std::string_view text) {
+    constexpr bool parse(std::string_view text) {
         if (text.starts_with('@') && !expand_macro(text)) {
             return false;
         }
@@ -101,7 +102,7 @@ public:
     }
 
 private:
-    [[gnu::cold, gnu::noinline]] constexpr bool expand_macro(std::string_view& text) {
+    constexpr bool expand_macro(std::string_view& text) {
         scanner in{text};
         const std::string_view name = in.word();
         for (const cron_macro& macro : cron_macros) {
@@ -140,7 +141,7 @@ private:
     }
 
     /// Takes any "as quartz" off the end of `text`.
-    [[gnu::cold, gnu::noinline]] constexpr bool take_dialect(std::string_view& text) {
+    constexpr bool take_dialect(std::string_view& text) {
         const std::string_view name = last_word(text);
         const std::string_view before = trim(slice(text, 0, text.size() - name.size()));
         if (before.size() < 4 || to_lower(before.back()) != 's' || !equal_ignoring_case(last_word(before), "as")) {
@@ -150,8 +151,7 @@ private:
         return read_dialect(name, mistakes_, dialect_);
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool wrong_count(std::string_view text, std::size_t count,
-                                                            const dialect_layout& layout) {
+    constexpr bool wrong_count(std::string_view text, std::size_t count, const dialect_layout& layout) {
         scanner in{text};
         for (std::size_t i = 0; i < layout.most; ++i) {
             in.word();
@@ -163,7 +163,7 @@ private:
     // The place in the text is passed along as a bare pointer, which stays in a register: with a scanner in its stead,
     // a parse takes half as long again. After a mistake it stays on that field, and nothing more is reported.
 
-    [[gnu::always_inline]] constexpr bool read_fields(const char* at, bool has_seconds) {
+    constexpr bool read_fields(const char* at, bool has_seconds) {
         out_.seconds = has_seconds ? list(at, second_field) : bit(0);
         const bool minute_star = *at == '*' || *at == '/';
         out_.minutes = list(at, minute_field);
@@ -202,7 +202,7 @@ private:
     }
 
     /// Moves `at` to the next field, if its own ends at `end`.
-    [[gnu::always_inline]] constexpr bool take_field(const char*& at, const char* end) const {
+    NEXTFIRE_GNU(always_inline) constexpr bool take_field(const char*& at, const char* end) const {
         if (end != end_) {
             if (*end != ' ' && !is_space(*end)) [[unlikely]] {  // A plain space takes one test.
                 return false;
@@ -234,7 +234,7 @@ private:
     }
 
     /// Takes the field at `at` if from `digits` on it is one or two digits, worth `low` to `high`. Else gives -1.
-    [[gnu::always_inline]] constexpr int take_number(const char*& at, const char* digits, int low, int high) const {
+    constexpr int take_number(const char*& at, const char* digits, int low, int high) const {
         if (digits == end_ || !is_digit(*digits)) {
             return -1;
         }
@@ -246,7 +246,8 @@ private:
     }
 
     /// Most fields are `*`, `*/n` or one number, which need none of the work of a list.
-    [[gnu::always_inline]] constexpr std::uint64_t list(const char*& at, const field_spec& field) {
+    /// With this and `take_field` inlined, a parse takes a fifth less time.
+    NEXTFIRE_GNU(always_inline) constexpr std::uint64_t list(const char*& at, const field_spec& field) {
         if (*at != '*') {
             if (const int value = take_number(at, at, field.low, field.high); value >= 0) {
                 return bit(value);
@@ -261,13 +262,13 @@ private:
         return bits;
     }
 
-    [[gnu::noinline]] constexpr const char* read_list(const char* at, const field_spec& field, std::uint64_t& bits) {
+    constexpr const char* read_list(const char* at, const field_spec& field, std::uint64_t& bits) {
         field_parser parser = parser_at(at, field);
         bits = parser.list();
         return after(at, parser);
     }
 
-    [[gnu::noinline]] constexpr const char* read_month_days(const char* at) {
+    constexpr const char* read_month_days(const char* at) {
         field_parser parser = parser_at(at, month_day_field);
         while (month_day_item(parser) && parser.has_more()) {
         }
@@ -293,7 +294,7 @@ private:
         return true;
     }
 
-    [[gnu::noinline]] constexpr const char* read_weekdays(const char* at) {
+    constexpr const char* read_weekdays(const char* at) {
         const field_spec& from_zero = dialect_ == dialect::spring ? spring_weekday_field : weekday_field;
         field_parser parser = parser_at(at, counts_from_one() ? quartz_weekday_field : from_zero);
         while (weekday_item(parser) && parser.has_more()) {
@@ -324,7 +325,7 @@ private:
         return true;
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr void read_years(const char* at) {
+    constexpr void read_years(const char* at) {
         out_.has_years = true;
         field_parser parser = parser_at(at, year_field);
         for (value_range range; parser.item(range);) {
@@ -341,8 +342,7 @@ private:
         }
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr void check_question_marks(std::string_view month_day,
-                                                                     std::string_view weekday) {
+    constexpr void check_question_marks(std::string_view month_day, std::string_view weekday) {
         if (counts_from_one() && is_only(month_day, '?') == is_only(weekday, '?')) {
             mistakes_.fail(is_only(month_day, '*') && !is_only(weekday, '*') ? month_day : weekday,
                            "in {} cron exactly one of day of month and weekday must be '?'; {}",
@@ -368,9 +368,9 @@ private:
     cron_fields& out_;
 };
 
-/// One copy of the parser for all its callers.
-[[gnu::noinline]] constexpr bool parse_cron_in(dialect flavour, std::string_view text, const std::string_view& key,
-                                               diagnosis& mistakes, cron_fields& out) {
+/// Reads `text` in one dialect, with no advice on what else it might be.
+constexpr bool parse_cron_in(dialect flavour, std::string_view text, const std::string_view& key, diagnosis& mistakes,
+                             cron_fields& out) {
     return cron_parser{flavour, key, mistakes, out}.parse(text);
 }
 

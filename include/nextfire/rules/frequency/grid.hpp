@@ -27,7 +27,7 @@ public:
     [[nodiscard]] constexpr std::size_t size() const { return many_.empty() ? 1 : many_.size(); }
     [[nodiscard]] constexpr int operator[](std::size_t index) const { return many_.empty() ? only_ : many_[index]; }
 
-    [[gnu::cold, gnu::noinline]] constexpr void add(int time) {
+    constexpr void add(int time) {
         const std::size_t place = count_before(time);
         if (place < size() && (*this)[place] == time) {
             return;
@@ -168,7 +168,7 @@ private:
         if (!is_forward<D> && first_day < origin) {
             return beyond<D>;
         }
-        const std::int64_t day = find_day(farther<direction::forward>(first_day, origin));
+        const std::int64_t day = find_day(std::max<std::int64_t>(first_day, origin));
         if (day == beyond<D> || day < origin) {
             return beyond<D>;
         }
@@ -203,7 +203,7 @@ private:
         const civil_date today = date_of(from);
         const std::int64_t first_month = months_in(date_of(origin));
         std::int64_t index = nearest_on_grid<D>(first_month, count, months_in(today));
-        const std::int64_t lowest = farther<direction::forward>(first_month, months_in({1969, 12, 1}));
+        const std::int64_t lowest = std::max<std::int64_t>(first_month, months_in({1969, 12, 1}));
         for (; index >= lowest && index <= last_month; index += step<D> * count) {
             const int year = static_cast<int>(static_cast<unsigned>(index) / 12);
             const int month = static_cast<int>(index) - year * 12 + 1;

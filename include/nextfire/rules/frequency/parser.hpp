@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <nextfire/core/iso8601.hpp>
@@ -13,18 +14,18 @@
 
 namespace nextfire::detail {
 
-/// Takes "9:30" or "09:30:15" as seconds, with any hour up to 99; -1 if that is not what comes next.
-[[gnu::cold, gnu::noinline]] constexpr int take_clock(scanner& in) {
+/// Takes "9:30" or "09:30:15" as seconds, with any hour up to 99; empty if that is not what comes next.
+constexpr std::optional<int> take_clock(scanner& in) {
     const int two_digits = in.digits(2);
     const int hour = two_digits >= 0 ? two_digits : in.digits(1);
     const int minute = in.take(':') ? in.digits(2) : -1;
     const int second = in.take(':') ? in.digits(2) : 0;
     const bool is_valid = hour >= 0 && minute >= 0 && minute < 60 && second >= 0 && second < 60;
-    return is_valid ? hour * 3600 + minute * 60 + second : -1;
+    return is_valid ? std::optional{hour * 3600 + minute * 60 + second} : std::nullopt;
 }
 
 /// Takes the next item of a list whose commas may have spaces around them. `has_more` says if a comma followed.
-[[gnu::cold, gnu::noinline]] constexpr std::string_view take_list_item(scanner& in, bool& has_more) {
+constexpr std::string_view take_list_item(scanner& in, bool& has_more) {
     in.skip_spaces();
     const std::string_view item = in.take_while([](char c) { return !is_space(c) && c != ','; });
     has_more = in.take_comma();
@@ -39,7 +40,7 @@ public:
                                ordinals* business_days = nullptr)
         : in_{text}, mistakes_{mistakes}, out_{out}, business_days_{business_days} {}
 
-    [[gnu::cold, gnu::noinline]] constexpr bool parse() {
+    constexpr bool parse() {
         if (!in_.take_word("every")) {
             return mistakes_.fail(in_.word(), "a frequency rule starts with 'every', as in 'every 2 weeks on mon'");
         }
@@ -55,7 +56,7 @@ public:
     }
 
 private:
-    [[gnu::cold, gnu::noinline]] constexpr bool count_and_unit() {
+    constexpr bool count_and_unit() {
         std::string_view word = in_.word();
         std::int64_t count = 1;
         if (scanner digits{word}; is_digit(digits.peek()) || digits.peek() == '-') {
@@ -86,7 +87,7 @@ private:
         return count > max_frequency_count ? "use a larger unit" : "write one, as in 'every 15 minutes'";
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool bad_unit(std::string_view word, std::int64_t count) {
+    constexpr bool bad_unit(std::string_view word, std::int64_t count) {
         if (starts_ignoring_case(word, "year")) {
             return mistakes_.fail(word, "{} is not a unit; write 'every {} months from 2027-01-01'",
                                   {quote{word}, 12 * count});
@@ -109,7 +110,7 @@ private:
                             : mistakes_.fail(word, "{} is not a unit; {}", {quote{word}, fix});
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool days() {
+    constexpr bool days() {
         out_.days = 0;
         if (const std::string_view word = scanner{in_}.word(); in_.take_word("business")) {
             return business_days(word);
@@ -159,7 +160,7 @@ private:
         return true;
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool times() {
+    constexpr bool times() {
         if (out_.is_even_grid()) {
             return time_past_the_hour();
         }
@@ -167,20 +168,20 @@ private:
         for (bool is_first = true; has_more; is_first = false) {
             const std::string_view item = take_list_item(in_, has_more);
             scanner clock{item};
-            const int time = take_clock(clock);
-            if (!clock.done() || time < 0 || time >= seconds_per_day) {
+            const std::optional<int> time = take_clock(clock);
+            if (!clock.done() || !time || *time >= seconds_per_day) {
                 return mistakes_.fail(item, "{} is not a time of day; write 00:00 to 23:59, as in 09:00 or 17:30:15",
                                       {quote{item}});
             }
             if (is_first) {
-                out_.times = time_set{time};
+                out_.times = time_set{*time};
             }
-            out_.times.add(time);
+            out_.times.add(*time);
         }
         return true;
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool time_past_the_hour() {
+    constexpr bool time_past_the_hour() {
         const std::string_view word = in_.word();
         if (out_.unit != frequency_unit::hour) {
             return mistakes_.fail(word,
@@ -197,7 +198,7 @@ private:
         return true;
     }
 
-    [[gnu::cold, gnu::noinline]] constexpr bool origin() {
+    constexpr bool origin() {
         const std::string_view word = in_.word();
         const timestamp stamp = timestamp_parser{word, mistakes_}.parse();
         out_.origin = static_cast<std::int32_t>(stamp.ms / ms_per_day);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <nextfire/core/scanner.hpp>
@@ -153,7 +154,7 @@ private:
                                "Fri..Sun,Mon");
             }
             named |= bit_range(first, last);
-            has_more = in.take(',') && (!in.at_word_end() || find_weekday(scanner{scanner{in}.word()}.letters()) >= 0);
+            has_more = in.take(',') && (!in.at_word_end() || find_weekday(scanner{scanner{in}.word()}.letters()));
         }
         if (!in.at_word_end()) {
             unexpected(in.word());
@@ -162,27 +163,27 @@ private:
         has_weekdays_ = true;
     }
 
-    /// Monday is 0; -1 if `name` is no weekday.
-    static int find_weekday(std::string_view name) {
+    /// Monday is 0; empty if `name` is no weekday.
+    static std::optional<int> find_weekday(std::string_view name) {
         for (std::size_t day = 0; day < 7; ++day) {
             const std::string_view whole = weekday_names[(day + 1) % 7];
             if (equal_ignoring_case(name, whole) || equal_ignoring_case(name, slice(whole, 0, 3))) {
                 return static_cast<int>(day);
             }
         }
-        return -1;
+        return std::nullopt;
     }
 
     int weekday(scanner& in) {
         const std::string_view name = in.letters();
-        const int day = find_weekday(name);
-        if (day < 0) {
+        const std::optional<int> day = find_weekday(name);
+        if (!day) {
             mistakes_.fail(name,
                            "{} is neither a weekday nor a shortcut; write Mon or Monday, Mon..Fri, or one of minutely, "
                            "hourly, daily, weekly, monthly, quarterly, semiannually and yearly",
                            {quote{name}});
         }
-        return day < 0 ? 0 : day;
+        return day.value_or(0);
     }
 
     void date(std::string_view word) {

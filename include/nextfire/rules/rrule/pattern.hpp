@@ -36,7 +36,7 @@ public:
         checks_days_ = has_days_beyond_cron(parts);
         checks_periods_ = has_interval_beyond_cron(parts) || !parts.positions.empty() || moves_days_;
         periods_ = checks_periods_ ? rrule_periods{parts} : rrule_periods{};
-        open_ = {farther<direction::forward>(parts.start.value_or(first_wall), first_wall), last_wall};
+        open_ = {std::max<std::int64_t>(parts.start.value_or(first_wall), first_wall), last_wall};
         if (parts.until) {
             // An instant only gives a rough end here, since a zone may be more than a day from UTC.
             end_at(floor_div(last_ms_of(*parts.until), 1000) + (parts.utc_until() ? 2 * seconds_per_day : 0));
@@ -48,7 +48,7 @@ public:
     }
 
     /// Drops the matches after `wall`.
-    void end_at(std::int64_t wall) { open_.last = nearer<direction::forward>(open_.last, wall); }
+    void end_at(std::int64_t wall) { open_.last = std::min<std::int64_t>(open_.last, wall); }
 
     /// The same matches, and those before 1970, 400 years later for each of `cycles`. It has a DTSTART.
     [[nodiscard]] rrule_pattern postponed(std::int64_t cycles) const {
@@ -83,7 +83,7 @@ public:
 
     /// A number of days after which the matches repeat, or else one that takes any search to its end.
     [[nodiscard]] std::int64_t days_to_repeat() const {
-        return nearer<direction::forward>(parts.interval * (follows_calendar() ? days_per_cycle : 7), 2 * end_day);
+        return std::min<std::int64_t>(parts.interval * (follows_calendar() ? days_per_cycle : 7), 2 * end_day);
     }
 
     [[nodiscard]] nextfire::rhythm rhythm() const {
@@ -122,7 +122,7 @@ public:
     /// How many matches lie from `match`, which is one, to the wall time `last` of the same day.
     [[nodiscard]] std::int64_t matches_between(std::int64_t match, std::int64_t last) const {
         if (is_cron()) {
-            return fields_.matches_between(match, nearer<direction::forward>(last, open_.last));
+            return fields_.matches_between(match, std::min<std::int64_t>(last, open_.last));
         }
         std::int64_t count = 1;
         while (match < last && (match = seek<direction::forward>(match + 1)) <= last) {
@@ -185,7 +185,7 @@ private:
     [[nodiscard]] std::int64_t seek_moved(std::int64_t from, std::int64_t end, std::int64_t& leaps_left) const {
         constexpr std::int64_t one_day = step<D> * seconds_per_day;
         std::int64_t best = beyond<D>;
-        for (std::int64_t at = farther<direction::forward>(from - one_day, open_.first); --leaps_left >= 0;) {
+        for (std::int64_t at = std::max<std::int64_t>(from - one_day, open_.first); --leaps_left >= 0;) {
             const wall_span period = periods_.nearest<D>(at);
             if (!precedes<D>(period.entry<D>() - one_day, nearer<D>(best, end))) {
                 break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -78,10 +79,10 @@ private:
     [[nodiscard]] std::int64_t first_day_of(std::int64_t index) const {
         constexpr std::int64_t past_every_match = 20'000;
         if (unit_ == rrule_unit::month) {
-            const auto months = static_cast<int>(nearer<direction::forward>(index, past_every_match * 12));
+            const auto months = static_cast<int>(std::min<std::int64_t>(index, past_every_match * 12));
             return day_number(civil_date{months / 12, months % 12 + 1, 1});
         }
-        const auto year = static_cast<int>(nearer<direction::forward>(index, past_every_match));
+        const auto year = static_cast<int>(std::min<std::int64_t>(index, past_every_match));
         const std::int64_t new_year = day_number(civil_date{year, 1, 1});
         return has_week_years_ ? weekday_on_or_before(new_year + 3, week_start_) : new_year;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -48,7 +49,7 @@ inline std::int64_t leaps_within(const rrule_pattern& rule, std::int64_t days) {
     const std::int64_t periods = days * seconds_per_day / stride;
     // A leap that misses one stretch of the day goes on to the next.
     const std::int64_t tried =
-        parts.limits_times() ? nearer<direction::forward>(periods, days * stretches_per_day(rule)) : periods;
+        parts.limits_times() ? std::min<std::int64_t>(periods, days * stretches_per_day(rule)) : periods;
     return (tried + 2) * (checks_days && parts.unit == rrule_unit::year ? 16 : 2);
 }
 
@@ -96,15 +97,14 @@ inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
     constexpr std::int64_t few_leaps = 1'300'000;
     const std::int64_t weight = steps_per_leap(pattern.parts);
     const std::int64_t first = pattern.open().first;
-    const std::int64_t days_open = farther<direction::forward>(pattern.open().last - first, 0) / seconds_per_day + 1;
+    const std::int64_t days_open = std::max<std::int64_t>(pattern.open().last - first, 0) / seconds_per_day + 1;
     const std::int64_t repeat = pattern.meets_every_day() ? days_per_cycle : pattern.days_to_repeat();
-    const std::int64_t leaps = leaps_within(pattern, nearer<direction::forward>(days_open, repeat));
+    const std::int64_t leaps = leaps_within(pattern, std::min<std::int64_t>(days_open, repeat));
     pattern.longest_search = leaps * weight;
     if (leaps <= few_leaps) {
         return true;
     }
-    const std::int64_t stretch =
-        (few_leaps * nearer<direction::forward>(days_open, repeat) / leaps + 1) * seconds_per_day;
+    const std::int64_t stretch = (few_leaps * std::min<std::int64_t>(days_open, repeat) / leaps + 1) * seconds_per_day;
     std::int64_t leaps_left = steps_left / weight;
     if (dates_or_times_never_match(pattern, leaps_left)) {
         pattern.end_at(first - 1);
@@ -116,7 +116,7 @@ inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
     for (std::int64_t from = first; from <= pattern.open().last && leaps_left >= 0; from += stretch) {
         const std::int64_t before = leaps_left;
         from = pattern.seek<direction::forward>(from, leaps_left);
-        longest = farther<direction::forward>(longest, before - leaps_left);
+        longest = std::max<std::int64_t>(longest, before - leaps_left);
     }
     pattern.longest_search = (few_leaps + longest) * weight;
     steps_left = leaps_left * weight;

@@ -34,7 +34,7 @@ inline bool plainly_keeps_apart(const rrule_pattern& rule, std::int64_t least) {
                               is_single_within(rrule_unit::second, parts.seconds);
     const cron_fields daily = daily_times_of(rule);
     return (is_even_grid && parts.interval * length_of(parts.unit) * 1000 >= least) ||
-           spacing_below(rule_view{daily}, least, true) == 0;
+           !spacing_below(rule_view{daily}, least, true);
 }
 
 /// Refuses `rule`, read from `text`, if two of its matches can be less than `least` milliseconds apart.

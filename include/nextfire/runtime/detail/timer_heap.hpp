@@ -7,11 +7,13 @@
 #include <span>
 #include <vector>
 
+#include <nextfire/core/compilation.hpp>
+
 namespace nextfire::detail {
 
 /// Asks for memory that will be needed shortly. g++ takes a function that only prefetches to do nothing, and drops
 /// the call; so this, and any such caller, must be inlined first.
-[[gnu::always_inline]] inline void prefetch([[maybe_unused]] const void* address) {
+NEXTFIRE_GNU(always_inline) inline void prefetch([[maybe_unused]] const void* address) {
 #if defined(__GNUC__)
     __builtin_prefetch(address);
 #endif
@@ -125,7 +127,7 @@ private:
         keys[hole] = moving;
     }
 
-    [[gnu::always_inline]] static void prefetch_lines(const key* sixteen) {
+    NEXTFIRE_GNU(always_inline) static void prefetch_lines(const key* sixteen) {
         prefetch(sixteen);
         prefetch(sixteen + 4);
         prefetch(sixteen + 8);

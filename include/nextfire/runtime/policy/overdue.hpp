@@ -54,7 +54,7 @@ inline schedule above_floors(const trigger_state& trigger) {
     if (trigger.details->floors.empty()) {
         return trigger.when;
     }
-    members narrowed;
+    rule_list narrowed;
     for (const auto& [rule, floor] : trigger.details->floors) {
         if (floor != never) {
             narrowed.add(access::inside(rule.starting(floor + one_ms)));

@@ -39,7 +39,7 @@ struct rule_floor {
 /// The rules of `when`, each as a schedule of its own.
 inline std::vector<rule_floor> split_rules(const schedule& when) {
     std::vector<rule_floor> all;
-    for (const members& one : access::inside(when)) {
+    for (const rule_list& one : access::inside(when)) {
         all.push_back({access::make<schedule>(one), long_ago});
     }
     return all;

@@ -24,7 +24,7 @@ inline nlohmann::json output(const run& fired, const zone& where) {
     append_offset(offset, where.offset_at(fired.scheduled_at).count());
 
     return {{"timestamp", javascript_time(wall) + offset},
-            {"Readable date", compose("{} {}{} {}, {}", {month, date.day, ordinal_suffix(date.day), date.year, time})},
+            {"Readable date", compose("{} {} {}, {}", {month, ordinal(date.day), date.year, time})},
             {"Readable time", time},
             {"Day of week", name_of_weekday(weekday_of(day))},
             {"Year", compose("{}", {date.year})},

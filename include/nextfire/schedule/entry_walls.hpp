@@ -5,24 +5,24 @@
 
 #include <nextfire/rules/business/roll.hpp>
 #include <nextfire/rules/match_count.hpp>
-#include <nextfire/schedule/member.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 
 namespace nextfire::detail {
 
-/// The wall times of a member of any kind, after its roll and before its limits. All in seconds.
+/// The wall times of an entry of any kind, after its roll and before its limits. All in seconds.
 ///
 /// It has none for `@every` and `@once`, nor for an RDATE that is an instant.
-class member_walls {
+class entry_walls {
 public:
-    member_walls(const member& one, zone place) : member_{one}, zone_{place} {}
+    entry_walls(const rule_entry& one, zone place) : entry_{one}, zone_{place} {}
 
     /// The first at or past `from`, or `beyond<D>`.
     template <direction D>
     [[nodiscard]] std::int64_t seek(std::int64_t from) const {
-        if (!member_.rolls()) {
+        if (!entry_.rolls()) {
             return seek_unrolled<D>(from);
         }
-        roller rolled{member_.adjusted->calendar, *member_.adjusted->roll};
+        roller rolled{entry_.adjusted->calendar, *entry_.adjusted->roll};
         return rolled.seek<D>(from, [&](std::int64_t wall) { return seek_unrolled<D>(wall); });
     }
 
@@ -30,23 +30,23 @@ public:
     [[nodiscard]] std::int64_t count(std::int64_t first, std::int64_t last, std::int64_t most) const {
         const auto by_arithmetic = [&](const auto& pattern) { return count_matches(pattern, first, last, most); };
         const auto by_visiting = [&] { return count_by_visiting(first, last, most); };
-        if (member_.rolls()) {
+        if (entry_.rolls()) {
             return by_visiting();
         }
         return visit_rule(
-            member_, overloaded{[&](const wall_rule auto& rule) { return by_arithmetic(access::inside(rule)); },
-                                [&](const calendar_event& event) { return by_arithmetic(access::inside(event.times)); },
-                                [&](const recurrence& set) {
-                                    return set.is_plain() ? by_arithmetic(set.rules.front()) : by_visiting();
-                                },
-                                [&](const business_day_rule& /*rule*/) { return by_visiting(); },
-                                [](const elapsed_rule& /*rule*/) { return std::int64_t{0}; }});
+            entry_, overloaded{[&](const wall_rule auto& rule) { return by_arithmetic(access::inside(rule)); },
+                               [&](const calendar_event& event) { return by_arithmetic(access::inside(event.times)); },
+                               [&](const recurrence& set) {
+                                   return set.is_plain() ? by_arithmetic(set.rules.front()) : by_visiting();
+                               },
+                               [&](const business_day_rule& /*rule*/) { return by_visiting(); },
+                               [](const elapsed_rule& /*rule*/) { return std::int64_t{0}; }});
     }
 
     [[nodiscard]] nextfire::rhythm rhythm() const {
         using enum nextfire::rhythm;
         return visit_rule(
-            member_,
+            entry_,
             overloaded{[](const wall_rule auto& rule) { return rule.rhythm(); },
                        [](const calendar_event& event) { return event.times.rhythm(); },
                        [](const recurrence& set) {
@@ -72,13 +72,13 @@ private:
     template <direction D>
     [[nodiscard]] std::int64_t seek_unrolled(std::int64_t from) const {
         return visit_rule(
-            member_, overloaded{[&](const wall_rule auto& rule) { return seek_wall<D>(rule, from); },
-                                [&](const calendar_event& event) { return seek_wall<D>(event.times, from); },
-                                [&](const recurrence& set) { return seek_wall<D>(recurrence_walls{set, zone_}, from); },
-                                [&](const business_day_rule& rule) {
-                                    return seek_wall<D>(business_days{rule, member_.adjusted->calendar}, from);
-                                },
-                                [](const elapsed_rule& /*rule*/) { return beyond<D>; }});
+            entry_, overloaded{[&](const wall_rule auto& rule) { return seek_wall<D>(rule, from); },
+                               [&](const calendar_event& event) { return seek_wall<D>(event.times, from); },
+                               [&](const recurrence& set) { return seek_wall<D>(recurrence_walls{set, zone_}, from); },
+                               [&](const business_day_rule& rule) {
+                                   return seek_wall<D>(business_days{rule, entry_.adjusted->calendar}, from);
+                               },
+                               [](const elapsed_rule& /*rule*/) { return beyond<D>; }});
     }
 
     [[nodiscard]] std::int64_t count_by_visiting(std::int64_t first, std::int64_t last, std::int64_t most) const {
@@ -90,23 +90,23 @@ private:
         return count;
     }
 
-    const member& member_;
+    const rule_entry& entry_;
     zone zone_;
 };
 
 /// The policy of `one`, with the defaults that its kind has whatever its rhythm.
-inline dst_policy policy_of(const member& one) {
+inline dst_policy policy_of(const rule_entry& one) {
     return rule_if<recurrence>(one) ? with_icalendar_defaults(one.policy) : one.policy;
 }
 
-/// Whether `one` has single fires that are not among its `member_walls`.
-inline bool lists_instants(const member& one) {
+/// Whether `one` has single fires that are not among its `entry_walls`.
+inline bool lists_instants(const rule_entry& one) {
     const auto* set = rule_if<recurrence>(one);
     const auto* elapsed = rule_if<elapsed_rule>(one);
     return (set != nullptr && set->adds_instants()) || (elapsed != nullptr && elapsed->is_once());
 }
 
-inline bool can_roll(const member& one) {
+inline bool can_roll(const rule_entry& one) {
     const auto* elapsed = rule_if<elapsed_rule>(one);
     return elapsed == nullptr || elapsed->is_once();
 }

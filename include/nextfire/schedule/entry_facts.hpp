@@ -3,34 +3,34 @@
 #include <cstdint>
 
 #include <nextfire/core/text.hpp>
-#include <nextfire/schedule/member.hpp>
-#include <nextfire/schedule/member_walls.hpp>
+#include <nextfire/schedule/entry_walls.hpp>
+#include <nextfire/schedule/rule_entry.hpp>
 
-// What can be said of one member without searching it.
+// What can be said of one entry without searching it.
 
 namespace nextfire::detail {
 
-inline bool needs_origin(const member& one) {
+inline bool needs_origin(const rule_entry& one) {
     const auto* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && !rule->has_origin;
 }
 
-inline bool is_one_shot(const member& one) {
+inline bool is_one_shot(const rule_entry& one) {
     const auto* rule = rule_if<elapsed_rule>(one);
     return rule != nullptr && rule->is_once();
 }
 
-inline bool needs_zone(const member& one) {
+inline bool needs_zone(const rule_entry& one) {
     const auto* rule = rule_if<elapsed_rule>(one);
     return !one.has_zone && (rule == nullptr || rule->needs_zone() || one.rolls() ||
                              (one.limited != nullptr && one.limited->needs_zone()));
 }
 
-inline bool runs_all_day(const member& one) {
+inline bool runs_all_day(const rule_entry& one) {
     if (const auto* rule = rule_if<elapsed_rule>(one)) {
         return rule->has_origin && !rule->is_once() && rule->period <= 3'600'000;
     }
-    return member_walls{one, zone{}}.rhythm() == rhythm::all_day;
+    return entry_walls{one, zone{}}.rhythm() == rhythm::all_day;
 }
 
 template <class... Numbers>
@@ -78,7 +78,7 @@ inline std::uint64_t hash_of(const recurrence& set) {
 }
 
 /// Covers what commonly differs between schedules; the rest is left to `==`.
-inline std::uint64_t hash_of(const member& one) {
+inline std::uint64_t hash_of(const rule_entry& one) {
     std::uint64_t hash = visit_rule(one, [](const auto& rule) { return hash_of(rule); });
     for (const char c : one.has_zone ? one.own_zone.name() : "") {
         hash = hash * 31 + static_cast<unsigned char>(to_lower(c));
