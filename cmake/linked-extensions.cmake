@@ -19,6 +19,7 @@ endfunction()
 # Defines each extension that a target in or below <directory> links.
 function(_nextfire_find_linked_extensions directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets nextfire_compiled) # It names each store, but links only those that others ask for.
   foreach(target IN LISTS targets)
     _nextfire_find_extensions_of(${target})
   endforeach()
