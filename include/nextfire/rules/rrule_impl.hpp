@@ -24,7 +24,8 @@ NEXTFIRE_DEFINITION std::string rrule::describe() const {
     return detail::capitalised(detail::rrule_describer{inside_}.text());
 }
 
-// With its many small steps inlined, it takes a third less time.
+// With its many small steps inlined, it takes a fifth less time. The large and rare ones are marked `noinline`: with
+// those inlined too, it takes ten seconds to compile.
 NEXTFIRE_GNU(flatten) NEXTFIRE_DEFINITION bool rrule::read(std::string_view text, detail::diagnosis& mistakes) {
     using detail::property_kind;
     detail::scanner in{text};

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/rules/rrule/parts.hpp>
@@ -56,7 +57,7 @@ inline std::string_view take_icalendar_value(scanner& in) {
 }
 
 /// Reads "20270105", "20270105T090000" or "20270105T090000Z", or the same with ISO 8601's hyphens and colons.
-inline timestamp read_icalendar_time(std::string_view text, diagnosis& mistakes) {
+NEXTFIRE_GNU(noinline) inline timestamp read_icalendar_time(std::string_view text, diagnosis& mistakes) {
     if (text.size() < 8 || !is_digit(text.front())) {
         mistakes.fail(text, "{} is not a date or a time; write it as 20270105 or 20270105T090000", {quote{text}});
     }
@@ -160,7 +161,7 @@ private:
         }
     }
 
-    void unknown_part(std::string_view name) {
+    NEXTFIRE_GNU(noinline) void unknown_part(std::string_view name) {
         if (equal_ignoring_case(name, "DTSTART") || equal_ignoring_case(name, "TZID")) {
             mistakes_.fail(name,
                            "{} is no part of a rule; put it first, as in 'DTSTART;TZID=Europe/Berlin:20270105T090000 "
@@ -244,7 +245,7 @@ private:
     }
 
     template <class Value>
-    static void insert(std::vector<Value>& sorted, Value value) {
+    NEXTFIRE_GNU(noinline) static void insert(std::vector<Value>& sorted, Value value) {
         const auto place = std::lower_bound(sorted.begin(), sorted.end(), value);
         if (place == sorted.end() || *place != value) {
             sorted.insert(place, value);
@@ -281,7 +282,7 @@ private:
         return high;
     }
 
-    void refuse_number(std::string_view word, rrule_part which, int low, int high) {
+    NEXTFIRE_GNU(noinline) void refuse_number(std::string_view word, rrule_part which, int low, int high) {
         const char* fix = which == rrule_part::count ? "; for a rule with no end leave it out, or write UNTIL" : "";
         const std::string_view name = rrule_part_names[static_cast<std::size_t>(which)];
         if (low < 0) {

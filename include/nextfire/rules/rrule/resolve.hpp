@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <nextfire/core/compilation.hpp>
 #include <nextfire/core/scanner.hpp>
 #include <nextfire/rules/rrule/pattern.hpp>
 
@@ -54,7 +55,7 @@ inline std::int64_t leaps_within(const rrule_pattern& rule, std::int64_t days) {
 }
 
 /// Finds the last match that `COUNT` allows. False if that takes more than `steps_left`.
-inline bool resolve_count(rrule_pattern& rule, std::int64_t& steps_left) {
+NEXTFIRE_GNU(noinline) inline bool resolve_count(rrule_pattern& rule, std::int64_t& steps_left) {
     // Searches start in 1970, and DTSTART may be in the year 0.
     constexpr std::int64_t cycles = 5;
     const rrule_pattern later = rule.postponed(cycles);
@@ -93,7 +94,7 @@ inline bool dates_or_times_never_match(const rrule_pattern& rule, std::int64_t& 
 ///
 /// A search ends after one repeat of the rule. Where even that is long, as for a grid of seconds that must also meet
 /// certain times in certain months, it looks for a match after each stretch of all time: no search can pass one.
-inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
+NEXTFIRE_GNU(noinline) inline bool bound_search(rrule_pattern& pattern, std::int64_t& steps_left) {
     constexpr std::int64_t few_leaps = 1'300'000;
     const std::int64_t weight = steps_per_leap(pattern.parts);
     const std::int64_t first = pattern.open().first;
