@@ -149,3 +149,36 @@ TEST_CASE("with no store to leave it in, a tick whose retry lies beyond a drain 
     REQUIRE(sim.history(id) == lines{"12:01:00 failed"});
     CHECK(sim.jobs.history(id).at(0).error == "no route");
 }
+
+TEST_CASE("stop_starting cancels the ticks in line, and lets a run and its delay go on") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add("* * * * *", sim.slow(), {.when_busy = nf::when_busy::wait});
+    sim.run_for(2min);
+    sim.jobs.delay(5min, [&](bool completed) {
+        CHECK(completed);
+        sim.end_oldest();
+    });
+
+    sim.jobs.stop_starting();
+    CHECK_FALSE(sim.runs.at(0).stop_requested());
+    sim.run_for(1h);
+
+    CHECK(sim.history(id) == lines{"12:02:00 cancelled", "12:01:00 succeeded"});
+}
+
+TEST_CASE("a token may time its run out, which counts as a failure and is retried until stop_starting") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add("@hourly", sim.slow(), {.retry = {.max_attempts = 5}});
+    sim.run_for(1h);
+    sim.open_runs.back().time_out("too slow");
+    sim.run_for(1min);
+
+    sim.jobs.stop_starting();
+    sim.open_runs.back().time_out("too slow again");
+    sim.run_for(1min);
+
+    REQUIRE(sim.runs.size() == 2);
+    CHECK(sim.runs[1].failures == 1);
+    CHECK(sim.history(id) == lines{"13:00:00 timed_out"});
+    CHECK(sim.jobs.history(id).at(0).error == "too slow again");
+}

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
@@ -89,6 +90,12 @@ void register_handlers(nf::basic_scheduler& jobs, const journal_writer& journal)
         }
         wait_at_gate(run);
         journal.note("end", run);
+    });
+    // Takes its checkpoint one further in each attempt, up to its payload, and then dies.
+    jobs.handle("advance", [&](const nf::run& run) {
+        journal.note("start", run);
+        run.checkpoint(std::to_string((std::min)(run.attempt, std::stoi(run.payload)))).value();
+        std::raise(SIGKILL);
     });
     jobs.handle("crash", [&](const nf::run& run) {
         journal.note("start", run);

@@ -342,3 +342,49 @@ TEST_CASE("a store serves one scheduler at a time") {
     }
     CHECK_NOTHROW(nf::scheduler<>{{.store = store}});
 }
+
+TEST_CASE("after stop_starting the ticks in line wait for the next start") {
+    FOR_EACH_STORE(database);
+    const nf::job_options options{.name = "job", .when_busy = nf::when_busy::wait};
+    {
+        host first{database};
+        first->add("@hourly", first.slow_work(), options);
+        CHECK(first.run_to(2h) == lines{"job 01:00:00"});
+        first->stop_starting();
+        first.finish();
+        CHECK(first->drain(1min));
+        CHECK(first.runs().empty());
+    }
+    host second{database, 2h};
+    second->add("@hourly", second.work(), options);
+
+    CHECK(second.run_to(2h) == lines{"job 02:00:00"});
+}
+
+TEST_CASE("a released job does not run, and is adopted by the next add") {
+    FOR_EACH_STORE(database);
+    host program{database};
+    const nf::job_id id = program->add("@hourly", program.work(), {.name = "job"});
+    program.run_to(1h);
+
+    CHECK(program->release(id));
+    CHECK_FALSE(program->release(id));
+    CHECK(program.run_to(150min).empty());
+    program->add("@hourly", program.work(), {.name = "job"});
+
+    CHECK(program.run_to(3h) == lines{"job 03:00:00"});
+    CHECK(program.status("job").counts == nf::counts{.succeeded = 2, .missed = 1});
+}
+
+TEST_CASE("an interval keeps its origin when only its zone changes") {
+    FOR_EACH_STORE(database);
+    const nf::schedule when{"@every 90m"};
+    {
+        host first{database, 7s};
+        first->add(when.in(nf::zone::locate("Europe/Berlin").value()), first.work(), {.name = "job"});
+    }
+    host second{database, 30min};
+    second->add(when.in(nf::zone::locate("Asia/Tokyo").value()), second.work(), {.name = "job"});
+
+    CHECK(second.run_to(100min) == lines{"job 01:30:07"});
+}

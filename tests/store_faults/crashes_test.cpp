@@ -32,7 +32,7 @@ public:
 
     void add(const std::vector<nf::job_definition>& definitions) const {
         host program{*database_};
-        for (const char* handler : {"work", "gated", "stop", "crash"}) {
+        for (const char* handler : {"work", "gated", "stop", "advance", "crash"}) {
             program->handle(handler, [] {});
         }
         program->add_all(definitions).value();
@@ -177,6 +177,21 @@ TEST_CASE("a tick that kills its process is failed after max_attempts crashes if
     CHECK(records[0].outcome == nf::outcome::succeeded);
     CHECK(records[1].outcome == nf::outcome::failed);
     CHECK(site.log.all("start", "guilty").size() == 4);
+}
+
+TEST_CASE("a run's crashes are counted from its last new checkpoint") {
+    FOR_EACH_STORE(database);
+    crash_site site{database};
+    site.add({crash_site::one_shot("job", {"advance", "3"})});
+
+    for (std::size_t crash = 1; crash <= 5; ++crash) {
+        CAPTURE(crash);
+        member_process doomed{database.address(), site.log};
+        REQUIRE(eventually([&] { return site.log.count("start") == crash; }));
+        CHECK_FALSE(doomed.finish());
+    }
+
+    CHECK(site.run_to_the_end({"job"}).at(0).error == "its process died in 3 attempts, so it is given up");
 }
 
 TEST_CASE("a death after stop is no crash, however many deploys kill a job that is slow to end") {

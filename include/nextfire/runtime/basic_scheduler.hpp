@@ -88,6 +88,10 @@ public:
     /// and `wait` waits for it.
     bool remove(job_id id);
 
+    /// As `remove`, but a store keeps the job, as it does when a program restarts without it: other members go on
+    /// running it, and a later `add` adopts it. False for a stored job that is not in this scheduler's code.
+    bool release(job_id id);
+
     /// Stops the job's ticks, and cancels those that have not started. Manual runs and history are untouched.
     bool pause(job_id id);
 
@@ -173,6 +177,10 @@ public:
     /// As `drain`, but it returns at once and has no timeout: for a host whose loop the runs need. The scheduler stops
     /// when the last of them has ended.
     void wind_down();
+
+    /// Starts nothing more, not even a tick in line or a retry, and lets the runs in progress go on. A store keeps what
+    /// waits; without one, that is cancelled. Follow it with `drain` or `wind_down`.
+    void stop_starting();
 
     /// Starts nothing more, and asks runs to stop. It is final, and does not wait for them.
     void stop();

@@ -14,7 +14,7 @@ namespace nextfire {
 enum class outcome : std::uint8_t {
     succeeded,  ///< The job returned with no error.
     failed,     ///< Its last attempt threw or returned an error.
-    timed_out,  ///< Its last attempt lasted as long as the job's `timeout`.
+    timed_out,  ///< Its last attempt lasted as long as the job's `timeout`, or said so by `completion::time_out`.
     cancelled,  ///< It heeded a request to stop, its token was dropped, or it was called off before it started.
     skipped,    ///< The job was busy.
     missed,     ///< It was too late.

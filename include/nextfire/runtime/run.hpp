@@ -54,7 +54,7 @@ struct run_link {
 
 /// Holds a run's slot until work that outlasts the job's call has ended. Move-only; usable from any thread.
 ///
-/// The first of `succeed`, `fail` and destruction decides the outcome; destruction makes it `cancelled`.
+/// The first of `succeed`, `fail`, `time_out` and destruction decides the outcome; destruction makes it `cancelled`.
 class completion {
 public:
     /// A token that holds no run.
@@ -76,6 +76,9 @@ public:
 
     /// Ends the run as failed, with `message` as its error. The job's `retry` applies.
     void fail(std::string message) { end({outcome::failed, std::move(message)}); }
+
+    /// As `fail`, with the outcome `timed_out`: for work that has passed a time limit of its own.
+    void time_out(std::string message) { end({outcome::timed_out, std::move(message)}); }
 
     /// As `run::stop_requested`.
     [[nodiscard]] bool stop_requested() const { return link_.host && link_.host->stop_requested(link_.key); }
@@ -109,6 +112,7 @@ struct run {
     run_id id{};                  ///< The same in every attempt, and unique in a store.
     bool backfill = false;        ///< Whether `backfill` asked for it.
     std::string resume_from{};    ///< The last `checkpoint` of an earlier attempt; empty if there was none.
+    int failures = 0;             ///< How many earlier attempts failed or timed out: those that `retry` counts.
     detail::run_link link{};      ///< The scheduler's own.
 
     /// Whether the run should end soon: it has timed out, is being replaced or cancelled, or the scheduler is stopping.

@@ -72,7 +72,7 @@ public:
     [[nodiscard]] bool is_driven() const { return loop_end_ || polled_until_; }
     [[nodiscard]] bool is_looping() const { return loop_end_.has_value(); }
     [[nodiscard]] bool is_alone() const { return is_alone_; }
-    [[nodiscard]] std::size_t asked() const { return stage_ == lifecycle::stopped ? 0 : asked_.size(); }
+    [[nodiscard]] std::size_t asked() const { return stage_ < lifecycle::finishing ? asked_.size() : 0; }
 
     /// When a loop next has cause to plan, or a host to poll.
     [[nodiscard]] instant next_due() const {
@@ -130,7 +130,7 @@ private:
     [[nodiscard]] bool takes_any_job() const { return is_driven() && (stage_ == lifecycle::open || is_alone_); }
 
     [[nodiscard]] bool may_claim() const {
-        return stage_ != lifecycle::stopped && (takes_any_job() || !asked_.empty() || !followed_.empty());
+        return stage_ < lifecycle::finishing && (takes_any_job() || !asked_.empty() || !followed_.empty());
     }
 
     [[nodiscard]] claim_scope scope() const {

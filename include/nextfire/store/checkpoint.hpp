@@ -38,16 +38,17 @@ struct pending_checkpoint {
         return {};
     }
 
-    /// Only the member and the attempt that have the run can write it.
+    /// Only the member and the attempt that have the run can write it. The row changes as by `set_checkpoint`.
     [[nodiscard]] result<bool> save() const {
         const std::shared_ptr<database> open = store.lock();
         if (!open) {
             return make_error("the store has been closed, so the checkpoint is not kept");
         }
         return open->transact(transaction_kind::write, [this](transaction& writing, instant) {
-            const sql_table saved = writing.query(
-                "UPDATE nextfire_runs SET checkpoint = $4 WHERE id = $1 AND member = $2 AND attempt = $3 RETURNING id",
-                {id, member, attempt, text});
+            const sql_table saved = writing.query(R"sql(
+                UPDATE nextfire_runs SET crashes = CASE WHEN checkpoint = $4 THEN crashes END, checkpoint = $4
+                WHERE id = $1 AND member = $2 AND attempt = $3 RETURNING id)sql",
+                                                  {id, member, attempt, text});
             return !saved.empty();
         });
     }

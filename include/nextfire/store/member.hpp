@@ -63,21 +63,16 @@ public:
         });
     }
 
-    bool remove(job_id id) override {
-        std::optional<std::string> name;
-        const bool is_removed = write(id, [&](transaction& store, const time_context& at, std::int64_t row) {
-            name = remove_job(store, at, row);
-            if (name) {
-                store.query("DELETE FROM nextfire_listings WHERE handler = '' AND job_name = $1 AND member = $2",
-                            {*name, membership_.lease().member()});
-            }
-            return name.has_value();
+    bool remove(job_id id) override { return unlist(id, remove_job); }
+
+    bool release(job_id id) override {
+        return unlist(id, [this](transaction& store, const time_context&, std::int64_t row) {
+            const sql_table own = store.query(R"sql(
+                SELECT job.name FROM nextfire_jobs AS job JOIN nextfire_listings AS own ON own.job_name = job.name
+                WHERE job.id = $1 AND own.handler = '' AND own.member = $2)sql",
+                                              {row, membership_.lease().member()});
+            return own.empty() ? std::nullopt : std::optional{std::string{own[0][0].text}};
         });
-        if (is_removed) {
-            const scheduler_lock held = core_->lock();
-            membership_.code().remove_job(*name, core_->mail().calls);
-        }
-        return is_removed;
     }
 
     bool run_now(job_id id) override { return ask_for_runs(id, run_job_now); }
@@ -188,6 +183,25 @@ private:
             const std::optional<std::int64_t> row = reader_.row_of(id);
             return row ? change(store, at, *row) : Answer{};
         });
+    }
+
+    /// As `write`, for a `change` that gives the name of a job which this member is to run no more.
+    template <class Change>
+    bool unlist(job_id id, Change change) {
+        const std::optional<std::string> name =
+            write(id, [&](transaction& store, const time_context& at, std::int64_t row) {
+                std::optional<std::string> given = change(store, at, row);
+                if (given) {
+                    store.query("DELETE FROM nextfire_listings WHERE handler = '' AND job_name = $1 AND member = $2",
+                                {*given, membership_.lease().member()});
+                }
+                return given;
+            });
+        if (name) {
+            const scheduler_lock held = core_->lock();
+            membership_.code().remove_job(*name, core_->mail().calls);
+        }
+        return name.has_value();
     }
 
     /// As `write`, for a call that makes runs. This member then claims them, even if it is not driven.

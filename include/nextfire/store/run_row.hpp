@@ -104,6 +104,12 @@ struct run_row {
         ready_at = started_at.value_or(ready_at);
     }
 
+    /// A new checkpoint is progress, which clears the run of the crashes that it has been in.
+    void set_checkpoint(std::string_view text) {
+        crashes = checkpoint == text ? crashes : 0;
+        checkpoint = text;
+    }
+
     void mark_changed() { status = status == row_status::fresh ? status : row_status::changed; }
 };
 

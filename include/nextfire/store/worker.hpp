@@ -201,6 +201,8 @@ public:
         agenda_.enter_stage(stage, core_->time().now);
         if (stage == lifecycle::stopped) {
             runs_.interrupt_all();
+        } else if (stage == lifecycle::finishing) {
+            runs_.release_queued_before((real_clock::time_point::max)());
         }
         wakeup_.notify_one();
     }
@@ -250,7 +252,7 @@ public:
 
     checkpoint_writer checkpoint(attempt& started, std::string_view text) override {
         run_row& row = static_cast<claimed_run&>(started).claim.row;
-        row.checkpoint = text;
+        row.set_checkpoint(text);
         const std::chrono::milliseconds patience = lease_->length() * (is_manual() ? 0 : 2);
         return pending_checkpoint{database_, row.tick.id, *row.member, row.tick.attempts, text, patience};
     }
@@ -354,7 +356,8 @@ private:
         if (done.has_claimed) {
             pacer_.note_claim(plan.room, done.claims.size(), now);
         }
-        const bool may_start = !core_->is_stopped() && lease_->lapses() == plan.lapses && !lease_->is_in_doubt();
+        const bool may_start =
+            core_->stage() < lifecycle::finishing && lease_->lapses() == plan.lapses && !lease_->is_in_doubt();
         for (claim& taken : done.claims) {
             const job_id job = taken.row.job ? code_->id_of(*taken.row.job, taken.row.job_name) : job_id{};
             listings::shared_work work = code_->work_for(taken.row);

@@ -21,7 +21,12 @@ struct scheduler_time {
 };
 
 /// The stages of a scheduler's life, in order.
-enum class lifecycle : std::uint8_t { open, draining, stopped };
+enum class lifecycle : std::uint8_t {
+    open,
+    draining,   ///< No tick is admitted.
+    finishing,  ///< No attempt starts.
+    stopped,
+};
 
 /// What to call for an attempt. The work stays where it is until the attempt has ended.
 struct job_call {
@@ -81,6 +86,7 @@ inline void describe(const tick& source, instant now, run& current) {
     current.started_at = (std::max)(now, source.at);  // The clock may have stepped back since the tick.
     current.iteration = source.iteration;
     current.attempt = source.attempts;
+    current.failures = source.failures;
     current.manual = source.kind == tick_kind::manual;
     current.backfill = source.kind == tick_kind::backfill;
     current.zone = source.zone;

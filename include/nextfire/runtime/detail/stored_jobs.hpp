@@ -36,6 +36,7 @@ public:
     virtual bool edit(job_id id, const job_edit& change) = 0;
     virtual bool set_payload(job_id id, const std::string& payload) = 0;
     virtual bool remove(job_id id) = 0;
+    virtual bool release(job_id id) = 0;
     virtual bool run_now(job_id id) = 0;
     virtual bool cancel(job_id id) = 0;
     virtual std::optional<std::size_t> backfill(job_id id, instant from, instant to) = 0;

@@ -92,6 +92,10 @@ NEXTFIRE_DEFINITION bool basic_scheduler::remove(job_id id) {
     return impl_->change_job(id, [id](auto& jobs) { return jobs.remove(id); });
 }
 
+NEXTFIRE_DEFINITION bool basic_scheduler::release(job_id id) {
+    return impl_->release(id);
+}
+
 NEXTFIRE_DEFINITION bool basic_scheduler::pause(job_id id) {
     return detail::edit_job(*impl_, id, detail::pause_edit{.paused = true});
 }
@@ -210,6 +214,10 @@ NEXTFIRE_DEFINITION bool basic_scheduler::drain(timespan timeout) {
 
 NEXTFIRE_DEFINITION void basic_scheduler::wind_down() {
     impl_->wind_down();
+}
+
+NEXTFIRE_DEFINITION void basic_scheduler::stop_starting() {
+    impl_->stop_starting();
 }
 
 NEXTFIRE_DEFINITION void basic_scheduler::stop() {

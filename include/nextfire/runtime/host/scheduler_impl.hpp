@@ -119,6 +119,11 @@ public:
         tell_store([&](stored_jobs& stored) { stored.handle(name, shared); });
     }
 
+    bool release(job_id id) {
+        return is_in_store(id) ? ask_store([id](stored_jobs& stored) { return stored.release(id); })
+                               : change_memory([id](engine& memory) { return memory.remove(id); });
+    }
+
     std::optional<job_id> find(const std::string& name) {
         const auto call = [&](auto& jobs) { return jobs.find(name); };
         return store_ ? ask_store(call) : read_job({}, call);
@@ -187,6 +192,12 @@ public:
         scheduler_lock held = core_->enter();
         core_->enter_stage(lifecycle::draining);
         core_->stop_when_idle();
+        core_->publish(held);
+    }
+
+    void stop_starting() {
+        scheduler_lock held = core_->enter();
+        core_->enter_stage(lifecycle::finishing);
         core_->publish(held);
     }
 

@@ -221,11 +221,14 @@ public:
 
     void enter_stage(lifecycle stage) override {
         stage_ = stage;
-        if (stage != lifecycle::stopped) {
+        if (stage < lifecycle::finishing) {
             return;
         }
-        jobs_.each([this](job& owner) {
-            runs_.cancel(owner, run_scope::all, stop_reason::interrupted);
+        jobs_.each([this, is_stopped = stage == lifecycle::stopped](job& owner) {
+            if (!is_stopped && owner.kind == job_kind::delay) {
+                return;
+            }
+            runs_.cancel(owner, is_stopped ? run_scope::all : run_scope::not_started, stop_reason::interrupted);
             if (owner.kind != job_kind::ordinary) {
                 call_off_job(owner);
             }
@@ -258,7 +261,7 @@ public:
     void finish(attempt& over, attempt_result&& ended) override {
         auto& run = static_cast<active_run&>(over);
         change_runs(run.owner, [&](const job& owner) {
-            const bool may_go_on = stage_ != lifecycle::stopped && !owner.removed &&
+            const bool may_go_on = stage_ < lifecycle::finishing && !owner.removed &&
                                    (!ended.has_failed() || !is_switched_off(run.tick, owner.paused, owner.triggers));
             runs_.finish(run, std::move(ended), may_go_on, latest_retry_);
         });
@@ -276,7 +279,7 @@ public:
 
 private:
     [[nodiscard]] bool admits(const job& owner) const {
-        return stage_ == lifecycle::open || (stage_ == lifecycle::draining && owner.kind == job_kind::delay);
+        return stage_ == lifecycle::open || (stage_ != lifecycle::stopped && owner.kind == job_kind::delay);
     }
 
     [[nodiscard]] job_view<armed_trigger> view_of(const job& owner) const {

@@ -47,7 +47,7 @@ inline outcome judge_attempt(const attempt_result& reported, std::optional<times
     if (timeout && reported.duration >= *timeout) {
         return outcome::timed_out;
     }
-    return reported.was_cut_short() && reported.outcome != outcome::failed ? outcome::cancelled : reported.outcome;
+    return reported.was_cut_short() && !reported.has_failed() ? outcome::cancelled : reported.outcome;
 }
 
 /// The pause after the `failures`th failure in a row.

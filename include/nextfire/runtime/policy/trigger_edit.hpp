@@ -111,6 +111,25 @@ inline trigger_state new_trigger(const trigger& given, std::uint32_t key, const 
     return made;
 }
 
+/// Whether `a` and `b` would be equal if they were in one zone.
+inline bool differ_only_in_zone(const schedule& a, const schedule& b) {
+    const auto in_utc = [](const schedule& when) {
+        rule_list all;
+        for (const rule_list& one : access::inside(when)) {
+            rule_list copy = one.clone();
+            copy.edit().set_zone(zone::utc());
+            all.add(copy);
+        }
+        return access::make<schedule>(std::move(all));
+    };
+    return in_utc(a) == in_utc(b);
+}
+
+/// What the intervals of `when` count from, as the trigger's new schedule. Elapsed time is the same in every zone.
+inline instant origin_for(const trigger_state& trigger, const schedule& when, const edit_context& job) {
+    return trigger.has_origin() && differ_only_in_zone(trigger.when, when) ? trigger.details->origin : job.at.ceiling;
+}
+
 inline void reschedule_trigger(trigger_state& trigger, const trigger_change& change, const edit_context& job,
                                std::vector<tick_stretch>& missed) {
     // With a `since`, the new schedule says for itself which past ticks it has.
@@ -122,7 +141,7 @@ inline void reschedule_trigger(trigger_state& trigger, const trigger_change& cha
     } else {
         miss_unseen_around(trigger, shared, job, missed);
     }
-    trigger.assign(*change.when, change.since.value_or(job.at.ceiling));
+    trigger.assign(*change.when, change.since.value_or(origin_for(trigger, *change.when, job)));
     if (shared.empty()) {
         aim_anew(trigger, change.since, job, missed);
         return;
