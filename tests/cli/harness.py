@@ -15,6 +15,7 @@ from pathlib import Path
 NEXTFIRE = os.environ["NEXTFIRE"]
 EXAMPLE = Path(__file__).resolve().parents[2] / "tools/nextfire/example.json"
 PATIENCE = 60  # Seconds. Only a test that is failing waits this long.
+ONCE = {"frequency": "once"}
 
 
 def workflow(*steps, name="flow", triggers=("start",), **more):
@@ -36,6 +37,15 @@ def python(code, **more):
 def until_file(name):
     """A step that says "blocked", and ends when the test creates the file, or is over."""
     return shell(f"echo blocked >&2; until [ -e {name} ] || [ ! -e flows.json ]; do sleep 0.02; done")
+
+
+def note(word):
+    """A step that adds `word` to the file "notes", and hands its input on."""
+    return shell(f"echo {word} >> notes; cat")
+
+
+def children_of(pid):
+    return [int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()]
 
 
 def eventually(probe, describe=str):
@@ -70,8 +80,8 @@ def scratch_postgres(add_cleanup):
 class Deployment:
     """A `nextfire run` in the background, and its log."""
 
-    def __init__(self, arguments):
-        self.process = subprocess.Popen([NEXTFIRE, "run", *arguments], stderr=subprocess.PIPE, text=True)
+    def __init__(self, arguments, under=()):
+        self.process = subprocess.Popen([*under, NEXTFIRE, "run", *arguments], stderr=subprocess.PIPE, text=True)
         self.log = ""
         self._lines = queue.Queue()
         self._reader = threading.Thread(target=self._read)
@@ -151,10 +161,27 @@ class CommandTest(unittest.TestCase):
     def output_of(self, *steps, **options):
         return json.loads(self.by_hand(*steps, **options).stdout)
 
-    def failure_of(self, *steps, **options):
-        return re.search(r"failed after \d+ ms: (.*)", self.by_hand(*steps, status=1, **options).stderr)[1]
+    def failure_of(self, *steps, outcome="failed", **options):
+        return re.search(outcome + r" after \d+ ms: (.*)", self.by_hand(*steps, status=1, **options).stderr)[1]
 
-    def deploy(self, content, *arguments):
-        deployment = Deployment([str(content) if isinstance(content, Path) else self.write(content), *arguments])
+    def deploy(self, content, *arguments, **options):
+        file = str(content) if isinstance(content, Path) else self.write(content)
+        deployment = Deployment([file, *arguments], **options)
         self.addCleanup(deployment.close)
         return deployment
+
+    def lines(self, name):
+        """Of a file in the folder, which a step may not have written yet."""
+        path = self.folder / name
+        return path.read_text().splitlines() if path.exists() else []
+
+
+class StoreTest(CommandTest):
+    """`store` is the arguments that name a new SQLite store."""
+
+    def setUp(self):
+        super().setUp()
+        self.store = ("--store", str(self.folder / "jobs.db"))
+
+    def history(self, *arguments):
+        return json.loads(self.call("history", *self.store, "--json", *arguments).stdout)

@@ -78,7 +78,8 @@ class Sandbox(CommandTest):
         self.assertEqual(self.output_of(step, env=os.environ | {"TZ": "XYZ-3"}), {"names": [], "zone": "UTC"})
 
     def test_an_endless_loop_is_ended(self):
-        failure = self.failure_of(python("while True:\n try: pass\n except BaseException: pass", timeout=1))
+        endless = python("while True:\n try: pass\n except BaseException: pass", timeout=1)
+        failure = self.failure_of(endless, outcome="timed_out")
         self.assertEqual(failure, "step 1 (python): ended at its timeout of 1 s")
 
     def test_memory_and_output_are_limited(self):

@@ -3,10 +3,9 @@
 import signal
 import subprocess
 
-from harness import NEXTFIRE, PATIENCE, CommandTest, command, eventually, shell, until_file, workflow
+from harness import NEXTFIRE, ONCE, PATIENCE, CommandTest, command, eventually, shell, until_file, workflow
 
 OFTEN = "@every 50ms"
-ONCE = {"frequency": "once"}
 
 
 def saying(word, name="flow", triggers=(OFTEN,), **more):
@@ -49,7 +48,7 @@ class Deploying(CommandTest):
 class Publishing(CommandTest):
     def test_only_what_changed_is_touched(self):
         kept = saying("a", "kept", [ONCE, {"timeframe": "day", "frequency": 1}])
-        deployment = self.deploy(flows(kept, saying("old", "edited"), saying("b", "gone")))
+        deployment = self.deploy(flows(kept, saying("old", "edited"), saying("b", "gone")), "--log-output")
         deployment.wait_for("job 'kept': tick .* succeeded")
         self.write(flows(kept, saying("new", "edited"), saying("c", "added")))
         deployment.publish()
@@ -102,7 +101,7 @@ class Publishing(CommandTest):
         deployment.wait_for("tick .* succeeded")
 
     def test_a_bad_file_leaves_the_workflows_running(self):
-        deployment = self.deploy(saying("old"))
+        deployment = self.deploy(saying("old"), "--log-output")
         deployment.wait_for("succeeded")
         for content, expected in [
             (b'{"name": "flow", ', "line 1, column 18"),
@@ -116,7 +115,8 @@ class Publishing(CommandTest):
     def test_a_run_under_way_finishes_as_it_began_and_overlaps_no_new_one(self):
         for number, triggers in enumerate([[OFTEN], [OFTEN, "@every 70ms"]]):
             with self.subTest(triggers):
-                deployment = self.deploy(workflow(until_file(number), command("printf", "old"), triggers=[OFTEN]))
+                old = workflow(until_file(number), command("printf", "old"), triggers=[OFTEN])
+                deployment = self.deploy(old, "--log-output")
                 deployment.wait_for("blocked")
                 self.write(flows(saying("new", triggers=triggers), saying("tick", "witness")))
                 deployment.publish()

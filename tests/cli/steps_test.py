@@ -6,11 +6,12 @@ import os
 from harness import EXAMPLE, CommandTest, command, eventually, is_gone, python, shell, workflow
 
 LARGE_OBJECT = shell("""printf '{"text": "%s"}' "$(head -c 1000000 /dev/zero | tr '\\0' x)" """)
+CHATTY = shell("yes some/file | head -c 17000000; echo the end")
 
 
 class Example(CommandTest):
     def test_the_shipped_example_runs_from_its_schedule_to_its_word_count(self):
-        deployment = self.deploy(EXAMPLE)
+        deployment = self.deploy(EXAMPLE, "--log-output")
         deployment.wait_for(r"job 'word count': tick \S+[05]Z of 'trigger 1' started")
         deployment.wait_for(r"step 2 \(timer\): Timer completed after 1 seconds")
         deployment.wait_for(r"step 3 \(python\): counting 11 words")
@@ -62,7 +63,8 @@ class Command(CommandTest):
             (shell("echo first >&2; echo no route >&2; exit 3"), "no route (exit status 3)"),
             (shell("kill -9 $$"), "killed by signal 9"),
             (command("no-such-program"), "cannot run 'no-such-program': No such file or directory"),
-            (command("yes"), "ended for giving more than 16 MiB of output"),
+            (shell("echo ERROR: disk full; exit 3"), "ERROR: disk full (exit status 3)"),
+            (command("true", cwd="/no/folder"), "cannot enter the folder '/no/folder': No such file or directory"),
         ]:
             with self.subTest(step):
                 failure = self.failure_of(command("true"), step, command("touch", "reached"))
@@ -70,13 +72,47 @@ class Command(CommandTest):
                 self.assertFalse((self.folder / "reached").exists())
 
     def test_a_timeout_ends_all_that_the_command_started_even_if_deaf_to_sigterm(self):
-        failure = self.failure_of(shell("trap '' TERM; sleep 600 & echo $! > pid; wait", timeout=1))
+        line = "trap '' TERM; sleep 600 & echo $! >> pids; setsid sleep 600 & echo $! >> pids; wait"
+        failure = self.failure_of(shell(line, timeout=1), outcome="timed_out")
         self.assertEqual(failure, "step 1 (command): ended at its timeout of 1 s")
-        eventually(lambda: is_gone(int((self.folder / "pid").read_text())))
+        self.assertEqual([is_gone(pid) for pid in self.lines("pids")], [True, True])
 
     def test_a_child_left_in_the_background_holds_nothing_up(self):
         pid = int(self.output_of(shell("sleep 600 & echo $!"))["stdout"])
         eventually(lambda: is_gone(pid))
+
+    def test_a_daemon_that_is_started_with_setsid_stays(self):
+        self.by_hand(shell("setsid sh -c 'until [ -e go ] || [ ! -e flows.json ]; do sleep 0.02; done; touch alive' &"))
+        (self.folder / "go").touch()
+        eventually((self.folder / "alive").exists)
+
+    def test_env_and_cwd_say_where_a_command_is_found_and_how_it_starts(self):
+        tool = self.folder / "bin/greet"
+        tool.parent.mkdir()
+        tool.write_text('#!/bin/sh\necho "$GREETING, $KEPT, from $(pwd)"')
+        tool.chmod(0o755)
+        step = command("greet", cwd="bin", env={"PATH": str(tool.parent), "GREETING": "a=$b"})
+        output = self.output_of(step, env=os.environ | {"GREETING": "overridden", "KEPT": "kept"})
+        self.assertEqual(output, {"stdout": f"a=$b, kept, from {tool.parent.resolve()}\n"})
+
+    def test_numbers_keep_every_digit_between_steps(self):
+        data = '{"id":12345678901234567890123,"list":[-98765432109876543210987,{"a":"[:","b":[]},null]}'
+        steps = [command("echo", data), python("output = input_data"), {"type": "timer"}, command("cat")]
+        self.assertIn(data[1:-1], self.by_hand(*steps).stdout)
+        exact = self.by_hand(command("echo", "[0.10000000000000000001,\n 1.50]"), command("cat"))
+        self.assertEqual(exact.stdout, '{"items":[0.10000000000000000001,1.50]}\n')
+
+    def test_a_command_that_prints_over_the_limit_runs_to_its_end(self):
+        output = self.output_of(CHATTY)
+        self.assertTrue(output["end_of_stdout"].endswith("the end\n"))
+
+    def test_only_a_later_step_that_reads_all_that_output_fails(self):
+        for step in [command("true"), python("output = {}")]:
+            with self.subTest(step):
+                self.by_hand(CHATTY, step)
+        for steps in [[command("cat")], [python("output = input_data")], [{"type": "timer"}, command("cat")]]:
+            with self.subTest(steps):
+                self.assertIn("the step before printed more than 16 MiB", self.failure_of(CHATTY, *steps))
 
     def test_standard_error_is_logged_as_plain_lines_up_to_a_limit(self):
         log = self.by_hand(shell(r"printf '\033[2Jred\n' >&2; seq 5000 >&2")).stderr

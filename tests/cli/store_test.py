@@ -1,23 +1,13 @@
 """nextfire run --store, and nextfire history."""
 
-import json
 import signal
 import sqlite3
 from contextlib import closing
 
-from harness import CommandTest, command, shell, until_file, workflow
-
-ONCE = {"frequency": "once"}
+from harness import ONCE, StoreTest, command, shell, until_file, workflow
 
 
-class Store(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.store = ("--store", str(self.folder / "jobs.db"))
-
-    def history(self, *arguments):
-        return json.loads(self.call("history", *self.store, "--json", *arguments).stdout)
-
+class Store(StoreTest):
     def test_activation_survives_a_restart(self):
         flow = workflow(triggers=[ONCE, {"timeframe": "day", "frequency": 1}])
         first = self.deploy(flow, *self.store)

@@ -1,29 +1,48 @@
 #include "command.hpp"
 
+#include <utility>
+
 namespace cli {
 namespace {
 
-json output_of(const std::string& printed, const process_observer& observer) {
-    nf::result<json> parsed = nf::parse_json(printed, nf::json_comments::refuse);
-    if (!parsed && nf::detail::trim(printed).starts_with('{')) {
-        observer.log("its output is handed on as text: " + parsed.error().message());
+step_data output_of(const std::string& printed, const process_observer& observer) {
+    const nf::result<json> parsed = nf::parse_json(printed, nf::json_comments::refuse);
+    if (!parsed && trim(printed).starts_with('{')) {
+        // The cause may quote the output, which is not for the log.
+        const std::string& mistake = parsed.error().message();
+        observer.log("its output is not valid JSON, so it is handed on as text: " +
+                     mistake.substr(0, mistake.find(':')));
     }
     if (!parsed || !parsed->is_structured()) {
-        return {{"stdout", nf::detail::json_string(printed)}};
+        return step_data{json{{"stdout", json_string(printed)}}};
     }
-    return parsed->is_object() ? *std::move(parsed) : json{{"items", *std::move(parsed)}};
+    if (parsed->is_object()) {
+        return step_data::from_text(printed);
+    }
+    return step_data::from_text(R"({"items":)" + printed.substr(printed.find('[')) + '}');
 }
 
 }  // namespace
 
-nf::result<json> run_command(const command_step& step, const json& input, const process_observer& observer) {
+step_result run_command(const command_step& step, const step_data& input, std::map<std::string, std::string> variables,
+                        const process_observer& observer) {
+    variables.insert(step.environment.begin(), step.environment.end());
+    // Only by running a program can we tell whether it needs its input. If that is not whole, it gets a blank line.
     const process_request request{.arguments = step.arguments,
-                                  .input = dump(input) + "\n",
+                                  .input = step.input ? *step.input : (input.is_whole() ? input.text() : "") + '\n',
                                   .directory = step.directory,
+                                  .environment = std::move(variables),
                                   .timeout = step.timeout,
-                                  .max_output_mib = nf::max_json_size >> 20U};
-    const nf::result<std::string> printed = run_process(request, observer);
-    return printed ? nf::result<json>{output_of(*printed, observer)} : printed.error();
+                                  .max_output_mib = nf::max_json_size >> 20U,
+                                  .may_overflow = true};
+    process_result done = supervise(request, observer);
+    if (done.has_read_input && !step.input && !input.is_whole() && done.ending.outcome != nf::outcome::cancelled) {
+        return lacking_input();
+    }
+    if (done.ending.outcome != nf::outcome::succeeded) {
+        return {std::move(done.ending)};
+    }
+    return {.output = done.has_overflowed ? step_data::in_place_of(done.output) : output_of(done.output, observer)};
 }
 
 }  // namespace cli

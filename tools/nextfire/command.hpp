@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common.hpp"
-#include "process.hpp"
+#include "step_data.hpp"
 
 namespace cli {
 
@@ -23,8 +23,9 @@ struct command_step {
     std::optional<std::string> input{};
 };
 
-/// Runs the program. A JSON object that it prints is the output; a JSON list becomes `{"items": [...]}`, and
-/// anything else `{"stdout": "..."}`.
-nf::result<json> run_command(const command_step& step, const json& input, const process_observer& observer);
+/// Runs the program, with `variables` laid over its environment. A JSON object that it prints is the output; a JSON
+/// list becomes `{"items": [...]}`, and anything else `{"stdout": "..."}`.
+step_result run_command(const command_step& step, const step_data& input, std::map<std::string, std::string> variables,
+                        const process_observer& observer);
 
 }  // namespace cli

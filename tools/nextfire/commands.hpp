@@ -54,6 +54,8 @@ struct run_arguments {
     std::optional<std::string> store{};
     int drain_seconds = 30;
     bool dashboard = false;
+    std::string log = "text";
+    bool logs_output = false;
 };
 
 /// `nextfire run`: deploys a workflow file, or runs one workflow by hand.

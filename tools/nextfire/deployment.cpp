@@ -1,6 +1,7 @@
 #include "deployment.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cli {
 namespace {
@@ -24,6 +25,13 @@ std::vector<nf::trigger> without_repeats(std::vector<nf::trigger> triggers, cons
     return triggers;
 }
 
+std::vector<nf::trigger> switched_off(std::vector<nf::trigger> triggers) {
+    for (nf::trigger& each : triggers) {
+        each.enabled = false;
+    }
+    return triggers;
+}
+
 }  // namespace
 
 deployment::deployment(workflow_context file, run_context runs, nf::store store)
@@ -34,40 +42,69 @@ std::vector<workflow> deployment::read() {
     read_workflows(document, file_);  // A trial, so that a file with a mistake activates nothing.
 
     const nf::instant now = runs_.jobs.now();
-    std::map<std::string, nf::instant> active;
     workflow_context context = file_;
     context.activation = [&](const std::string& identity) {
-        const auto known = activations_.find(identity);
-        nf::instant since = known == activations_.end() ? now : known->second;
-        if (store_ && known == activations_.end()) {
-            since = nf::parse_instant(store_.remember("activation " + identity, nf::to_iso(now)).value()).value();
+        if (store_ && !activations_.contains(identity)) {
+            const std::string first = store_.remember("activation " + identity, nf::to_iso(now)).value();
+            activations_.emplace(identity, nf::parse_instant(first).value());
         }
-        return active[identity] = since;
+        return activations_.try_emplace(identity, now).first->second;
     };
-    std::vector<workflow> flows = read_workflows(document, context);
-    activations_ = std::move(active);
-    return flows;
+    return read_workflows(document, context);
 }
 
 void deployment::publish() {
     const std::vector<workflow> flows = read();
     std::map<std::string, deployed_workflow> earlier;
-    for (const deployed_workflow& deployed : workflows_) {
-        earlier.emplace(deployed.version->get()->name, deployed);
+    for (deployed_workflow& deployed : std::exchange(workflows_, {})) {
+        earlier.emplace(deployed.version->get()->name, std::move(deployed));
     }
-    workflows_.clear();
     for (const workflow& flow : flows) {
-        auto found = earlier.extract(flow.name);
-        deployed_workflow& deployed = workflows_.emplace_back(found ? found.mapped() : add(flow));
-        logging_failure(flow.name, [&] { found ? update(deployed, flow) : activate(deployed, flow); });
+        workflows_.push_back(carry_over(flow, earlier));
     }
     for (const auto& [name, gone] : earlier) {
-        if (logging_failure(name, [&] { runs_.jobs.remove(gone.job); })) {
-            runs_.log.write(name, "removed");
-        } else {
+        if (!logging_failure(name, [this, &deployed = gone] { retire(deployed); })) {
             workflows_.push_back(gone);
         }
     }
+}
+
+void deployment::run_at_start() {
+    for (const deployed_workflow& deployed : workflows_) {
+        const std::shared_ptr<const workflow> flow = deployed.version->get();
+        if (!flow->at_start) {
+            continue;
+        }
+        try {
+            if (runs_.jobs.status(deployed.job).value_or(nf::job_status{}).state != nf::job_state::paused) {
+                runs_.jobs.run_now(deployed.job);
+            }
+        } catch (const nf::exception& failure) {
+            runs_.log.write_problem(flow->name, compose("its run at start-up is lost: {}", {failure.what()}));
+        }
+    }
+}
+
+deployed_workflow deployment::carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier) {
+    const auto present = earlier.extract(flow.name);
+    const auto absent = absent_.find(flow.name);
+    const bool is_back = absent != absent_.end();
+    deployed_workflow deployed{.version = std::make_shared<current_version>(std::make_shared<const workflow>(flow))};
+    if (present || is_back) {
+        deployed = present ? present.mapped() : absent->second;
+    }
+    logging_failure(flow.name, [&] {
+        const std::shared_ptr<const workflow> before = deployed.version->get();
+        if (!runs_.jobs.status(deployed.job)) {
+            add(deployed, flow, flow.saved.triggers);
+            announce(deployed, "deployed");
+        } else if (is_back || !same_workflow(*before, flow)) {
+            update(deployed, flow, without_repeats(flow.saved.triggers, *before, runs_.jobs.now()));
+            announce(deployed, is_back ? "deployed" : "updated");
+        }
+        absent_.erase(flow.name);
+    });
+    return deployed;
 }
 
 bool deployment::logging_failure(const std::string& name, const std::function<void()>& change) {
@@ -75,46 +112,43 @@ bool deployment::logging_failure(const std::string& name, const std::function<vo
         change();
         return true;
     } catch (const nf::exception& failure) {
-        runs_.log.write(name, compose("not published; reload when the store works again: {}", {failure.what()}));
+        runs_.log.write_problem(name,
+                                compose("not published; reload when the store works again: {}", {failure.what()}));
         return false;
     }
 }
 
-deployed_workflow deployment::add(const workflow& flow) {
-    const auto version = std::make_shared<current_version>(std::make_shared<const workflow>(flow));
-    auto work = [version, runs = runs_](const nf::run& fired) { execute(version->get(), fired, runs); };
-    const nf::result<nf::job_id> job = runs_.jobs.try_add(flow.saved.triggers, std::move(work), flow.saved.options);
-    if (!job) {
-        // Only a store can refuse it by now, and that should hold up no other workflow. The next publish tries again.
-        runs_.log.write(flow.name, job.error().message());
-        return {.version = version};
-    }
-    return {.job = *job, .version = version};
-}
-
-void deployment::activate(const deployed_workflow& deployed, const workflow& flow) {
+void deployment::add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {
+    deployed.version->set(std::make_shared<const workflow>(flow));
+    auto work = [version = deployed.version, runs = runs_](const nf::run& fired) {
+        execute(version->get(), fired, runs);
+    };
+    deployed.job = {};  // If the store refuses it, the next publish tries again.
+    deployed.job = runs_.jobs.add(triggers, std::move(work), job_options_of(flow));
     // A store remembers switches, but the file decides them.
-    runs_.jobs.update(deployed.job, flow.saved.triggers, flow.saved.options);
-    announce(deployed, "deployed");
+    runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
 }
 
-void deployment::update(deployed_workflow& deployed, const workflow& flow) {
-    if (!runs_.jobs.status(deployed.job)) {
-        deployed = add(flow);
-        activate(deployed, flow);
-    } else if (!same_workflow(*deployed.version->get(), flow)) {
-        const std::vector<nf::trigger> triggers =
-            without_repeats(flow.saved.triggers, *deployed.version->get(), runs_.jobs.now());
-        const std::shared_ptr<const workflow> before = deployed.version->get();
+void deployment::update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {
+    if (store_) {
+        // A fleet falls back on what a member added when another leaves, so the new version has to be an `add`.
+        runs_.jobs.release(deployed.job);
+        add(deployed, flow, triggers);
+    } else {
         deployed.version->set(std::make_shared<const workflow>(flow));
-        try {
-            runs_.jobs.update(deployed.job, triggers, flow.saved.options);
-        } catch (const nf::exception&) {
-            deployed.version->set(before);
-            throw;
-        }
-        announce(deployed, "updated");
+        runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
     }
+}
+
+void deployment::retire(const deployed_workflow& deployed) {
+    const std::shared_ptr<const workflow> flow = deployed.version->get();
+    if (store_) {
+        runs_.jobs.release(deployed.job);
+    } else {
+        runs_.jobs.update(deployed.job, switched_off(flow->saved.triggers), job_options_of(*flow));
+    }
+    absent_.insert_or_assign(flow->name, deployed);
+    runs_.log.write(flow->name, "removed; it keeps its history, in case it comes back");
 }
 
 void deployment::announce(const deployed_workflow& deployed, const char* verb) {

@@ -46,14 +46,20 @@ public:
     /// Reads the file and applies what has changed in it. If it has a mistake, throws and changes nothing.
     void publish();
 
+    /// Runs a crontab's `@reboot` jobs, but for those that are paused.
+    void run_at_start();
+
     /// The workflows, in the order of the file.
     [[nodiscard]] const std::vector<deployed_workflow>& workflows() const { return workflows_; }
 
 private:
     std::vector<workflow> read();
-    deployed_workflow add(const workflow& flow);
-    void activate(const deployed_workflow& deployed, const workflow& flow);
-    void update(deployed_workflow& deployed, const workflow& flow);
+    /// Deploys `flow`, in place of the workflow of its name if there is one. That is taken out of `earlier`.
+    deployed_workflow carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier);
+    void add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
+    void update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
+    /// Ends the ticks of a workflow that has left the file. Its job stays, with its past and any run in progress.
+    void retire(const deployed_workflow& deployed);
     /// Makes a change that the store may refuse. If it does, that is logged, and the other workflows go on.
     bool logging_failure(const std::string& name, const std::function<void()>& change);
     void announce(const deployed_workflow& deployed, const char* verb);
@@ -62,6 +68,7 @@ private:
     run_context runs_;
     nf::store store_;
     std::vector<deployed_workflow> workflows_;
+    std::map<std::string, deployed_workflow> absent_;
     std::map<std::string, nf::instant> activations_;
 };
 

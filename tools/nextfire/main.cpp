@@ -10,6 +10,7 @@
 
 #include "commands.hpp"
 #include "common.hpp"
+#include "keeper.hpp"
 
 namespace cli {
 namespace {
@@ -161,6 +162,9 @@ private:
         command.add_option("file", run_.file, "A workflow file or a crontab")->required()->type_name("FILE");
         add_variables(command, run_.variables);
         add_number(command, "--drain", run_.drain_seconds, 0, "How many seconds runs get to finish on the way out");
+        command.add_option("--log", run_.log, "text (default), or json for an object on each line")
+            ->type_name("FORMAT");
+        command.add_flag("--log-output", run_.logs_output, "Log the first 500 bytes of each run's output");
         CLI::Option* store = add_store(command, run_.store);
         CLI::Option* view = command.add_flag("--dashboard", run_.dashboard, "Show a live view in the terminal");
         add_text(command, "--now", run_.now, "Run this workflow once, print its output, and exit")
@@ -233,7 +237,11 @@ private:
 }  // namespace cli
 
 int main(int argc, char** argv) {
-    std::signal(SIGCHLD, SIG_DFL);  // If our parent ignored it, we could not learn how a step's process ended.
+    if (argc == 1 && argv[0] == cli::keeper_name) {
+        return cli::keeper_main();
+    }
+    // Keepers report over a socket, so the kernel may reap every child: the orphans of a whole container too.
+    std::signal(SIGCHLD, SIG_IGN);
     try {
         const int status = cli::command_line{}.execute(argc, argv);
         if (!std::cout.flush()) {

@@ -2,62 +2,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <csignal>
-#include <system_error>
 #include <utility>
 
 #include "common.hpp"
+#include "keeper.hpp"
+#include "printed.hpp"
+#include "spawn.hpp"
 
 namespace cli {
 namespace {
-
-int checked(int status, const char* call) {
-    if (status < 0) {
-        throw std::system_error{errno, std::generic_category(), call};
-    }
-    return status;
-}
-
-/// Owns a file descriptor.
-class descriptor {
-public:
-    explicit descriptor(int number = -1) : number_{number} {}
-    descriptor(descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
-    ~descriptor() { close(); }
-
-    [[nodiscard]] int number() const { return number_; }
-    [[nodiscard]] bool is_open() const { return number_ >= 0; }
-
-    void close() {
-        if (is_open()) {
-            ::close(std::exchange(number_, -1));
-        }
-    }
-
-private:
-    int number_;
-};
-
-/// A file in memory rather than a pipe, so that a child which reads none of it can neither block us nor raise SIGPIPE.
-descriptor file_holding(std::string_view content) {
-    descriptor file{checked(memfd_create("input", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create")};
-    while (!content.empty()) {
-        const auto written = static_cast<int>(write(file.number(), content.data(), content.size()));
-        content.remove_prefix(static_cast<std::size_t>(checked(written, "write")));
-    }
-    // Sealed, or a sandboxed child could fill it past its limit on memory.
-    checked(fcntl(file.number(), F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW), "fcntl");
-    lseek(file.number(), 0, SEEK_SET);
-    return file;
-}
 
 /// A pipe that the child writes to, and that we read without blocking.
 struct child_pipe {
@@ -86,215 +42,145 @@ struct child_pipe {
     }
 };
 
-/// Cuts standard error into lines for the log, up to a limit, and remembers the last for an error message.
-class error_stream {
-public:
-    explicit error_stream(const process_observer& observer) : observer_{observer} {}
-
-    void add(std::string_view bytes) {
-        for (const char c : bytes) {
-            if (c == '\n' || c == '\r') {
-                end_line();
-            } else if (line_.size() < longest_line) {
-                line_ += c;
-            }
-        }
+std::vector<std::string> environment_of(const process_request& request) {
+    std::vector<std::string> variables = request.inherit_environment ? own_environment() : std::vector<std::string>{};
+    std::erase_if(variables, [&](const std::string& variable) {
+        return request.environment.contains(variable.substr(0, variable.find('=')));
+    });
+    for (const auto& [name, value] : request.environment) {
+        variables.push_back(compose("{}={}", {name, value}));
     }
-
-    void end_line() {
-        if (line_.empty()) {
-            return;
-        }
-        if (++lines_ <= most_lines) {
-            observer_.log(line_);
-        } else if (lines_ == most_lines + 1) {
-            observer_.log(compose("(only the first {} lines are logged)", {most_lines}));
-        }
-        last_ = std::exchange(line_, {});
-    }
-
-    [[nodiscard]] const std::string& last_line() const { return last_; }
-
-private:
-    static constexpr std::size_t longest_line = 2000;
-    static constexpr std::size_t most_lines = 1000;
-
-    const process_observer& observer_;
-    std::string line_;
-    std::string last_;
-    std::size_t lines_ = 0;
-};
-
-/// Starts the program with `streams` as its descriptors from 0 up, and no others.
-pid_t spawn(const process_request& request, const std::vector<int>& streams) {
-    posix_spawn_file_actions_t files{};
-    posix_spawn_file_actions_init(&files);
-    int target = 0;
-    for (const int stream : streams) {
-        posix_spawn_file_actions_adddup2(&files, stream, target++);
-    }
-    posix_spawn_file_actions_addclosefrom_np(&files, target);
-    if (!request.directory.empty()) {
-        posix_spawn_file_actions_addchdir_np(&files, request.directory.c_str());
-    }
-
-    // A child inherits blocked and ignored signals, and ours would make it deaf to SIGTERM and SIGPIPE.
-    sigset_t none{};
-    sigset_t all{};
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes{};
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-    std::vector<std::string> arguments = request.arguments;
-    std::vector<char*> pointers(arguments.size() + 1, nullptr);
-    std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
-    char** const environment = request.inherit_environment ? environ : &pointers.back();
-
-    pid_t id = 0;
-    const int failure = posix_spawnp(&id, pointers.front(), &files, &attributes, pointers.data(), environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    if (failure != 0) {
-        throw std::system_error{failure, std::generic_category(), compose("cannot run {}", {quote{arguments[0]}})};
-    }
-    return id;
+    return variables;
 }
-
-/// A child and all that it starts. None of them outlives this object.
-class process_group {
-public:
-    explicit process_group(pid_t leader) : leader_{leader} {}
-    process_group(const process_group&) = delete;
-    process_group& operator=(const process_group&) = delete;
-
-    ~process_group() {
-        send(SIGKILL);
-        waitpid(leader_, nullptr, 0);
-    }
-
-    void send(int signal) const { kill(-leader_, signal); }
-
-    /// How the leader ended, if it has. It is left unreaped, so that its id cannot pass to a stranger whom we signal.
-    [[nodiscard]] std::optional<siginfo_t> ending() const {
-        siginfo_t info{};
-        checked(waitid(P_PID, static_cast<id_t>(leader_), &info, WEXITED | WNOHANG | WNOWAIT), "waitid");
-        return info.si_pid == 0 ? std::nullopt : std::optional{info};
-    }
-
-private:
-    pid_t leader_;
-};
 
 /// One run of a program: collects what it writes, and holds it to its limits.
 class supervisor {
 public:
     supervisor(const process_request& request, const process_observer& observer)
-        : request_{request}, observer_{observer}, errors_{observer} {}
+        : request_{request}, observer_{observer}, input_{file_holding(request.input)} {}
 
-    nf::result<std::string> run() {
-        const process_group group{start()};
-        std::optional<siginfo_t> ending;
-        while (!ending) {
-            wait_for_output();
-            ending = group.ending();  // Before reading, so that the last read follows the last write.
+    process_result run() {
+        const kept_program program = start();
+        std::optional<keeper_report> report;
+        while (!report) {
+            wait_for_news(program);
+            report = program.take_report();  // Before reading, so that the last read follows the last write.
             collect();
-            enforce_limits(group);
+            if (!report && !early_end_ && (early_end_ = reason_to_end())) {
+                program.end_early();
+            }
         }
-        errors_.end_line();
-        return verdict(*ending);
+        errors_.finish();
+        process_ending ending = judge(*report);
+        return {std::move(ending), std::move(output_), has_overflowed_, lseek(input_.number(), 0, SEEK_CUR) > 0};
     }
 
 private:
     using clock = std::chrono::steady_clock;
 
-    pid_t start() {
-        const descriptor input = file_holding(request_.input);
+    static constexpr std::size_t most_lines_logged = 1000;
+    static constexpr std::size_t end_size = 32'768;
+
+    kept_program start() {
+        const descriptor out = std::move(out_.theirs);
+        const descriptor err = std::move(err_.theirs);
         const descriptor extra = file_holding(request_.descriptor_3);
-        std::vector streams{input.number(), out_.theirs.number(), err_.theirs.number()};
+        std::vector descriptors{input_.number(), out.number(), err.number()};
         if (!request_.descriptor_3.empty()) {
-            streams.push_back(extra.number());
+            descriptors.push_back(extra.number());
         }
-        const pid_t id = spawn(request_, streams);
-        out_.theirs.close();
-        err_.theirs.close();
-        return id;
+        return kept_program{
+            {request_.arguments, environment_of(request_), request_.directory, descriptors, observer_.held}};
     }
 
-    void wait_for_output() {
-        // Closed pipes nearly always mean that the exit is a moment away, so look again soon, then ever less often.
-        const bool silent = !out_.ours.is_open() && !err_.ours.is_open();
-        std::array<pollfd, 2> pipes{{{out_.ours.number(), POLLIN, 0}, {err_.ours.number(), POLLIN, 0}}};
-        poll(pipes.data(), pipes.size(), silent ? std::min(++silent_waits_, 50) : 50);
+    void wait_for_news(const kept_program& program) const {
+        std::array<pollfd, 3> sources{
+            {{out_.ours.number(), POLLIN, 0}, {err_.ours.number(), POLLIN, 0}, {program.socket(), POLLIN, 0}}};
+        poll(sources.data(), sources.size(), 50);
     }
 
     void collect() {
         errors_.add(err_.take());
-        const std::string bytes = out_.take();
-        if (!overflowed()) {
-            output_ += bytes;
+        output_ += out_.take();
+        has_overflowed_ = has_overflowed_ || output_.size() > request_.max_output_mib << 20U;
+        if (has_overflowed_ && output_.size() > end_size) {
+            output_ = std::string{end_of_output()};
         }
     }
 
-    [[nodiscard]] bool overflowed() const { return output_.size() > request_.max_output_mib << 20U; }
+    [[nodiscard]] std::string_view end_of_output() const {
+        return std::string_view{output_}.substr(output_.size() - std::min(output_.size(), end_size));
+    }
 
-    [[nodiscard]] std::string reason_to_end() const {
-        if (overflowed()) {
-            return compose("ended for giving more than {} MiB of output", {request_.max_output_mib});
+    [[nodiscard]] std::optional<process_ending> overflow() const {
+        if (!has_overflowed_ || request_.may_overflow) {
+            return std::nullopt;
         }
+        return {
+            {nf::outcome::failed, compose("ended for giving more than {} MiB of output", {request_.max_output_mib})}};
+    }
+
+    [[nodiscard]] std::optional<process_ending> reason_to_end() const {
         if (request_.timeout && clock::now() - started_ >= *request_.timeout) {
-            return compose("ended at its timeout of {} s", {request_.timeout->count()});
+            return {{nf::outcome::timed_out, compose("ended at its timeout of {} s", {request_.timeout->count()})}};
         }
-        return observer_.stop_requested() ? "stopped" : "";
+        if (observer_.deadline && clock::now() >= *observer_.deadline) {
+            return {{nf::outcome::timed_out, std::string{workflow_timeout_message}}};
+        }
+        return observer_.stop_requested() ? process_ending{nf::outcome::cancelled, "stopped"} : overflow();
     }
 
-    void enforce_limits(const process_group& group) {
-        if (ended_because_.empty()) {
-            ended_because_ = reason_to_end();
-            if (!ended_because_.empty()) {
-                group.send(SIGTERM);
-                kill_at_ = clock::now() + std::chrono::seconds{2};
-            }
-        } else if (clock::now() >= kill_at_) {
-            group.send(SIGKILL);
+    process_ending judge(const keeper_report& report) {
+        const std::optional<process_ending> imposed = early_end_ ? early_end_ : overflow();
+        if (!imposed && report.failure.empty()) {
+            return {};
         }
-    }
+        printed_lines output{observer_.log, 0};
+        output.add(end_of_output());
+        output.finish();
 
-    nf::result<std::string> verdict(const siginfo_t& ending) {
-        if (!ended_because_.empty()) {
-            return nf::error{ended_because_};
+        const std::string clue = errors_.last_line().empty() ? output.last_line() : errors_.last_line();
+        process_ending ending = imposed.value_or(
+            process_ending{.outcome = nf::outcome::failed,
+                           .error = clue.empty() ? report.failure : compose("{} ({})", {clue, report.failure}),
+                           .was_signalled = report.was_signalled});
+        ending.last_words = output.end() + errors_.end();
+        // A program that was only told to stop has done nothing wrong, and what it prints may be private.
+        if (ending.outcome != nf::outcome::cancelled) {
+            output.log_the_end("stdout: ");
+            errors_.log_the_end("");
         }
-        const bool exited = ending.si_code == CLD_EXITED;
-        if (exited && ending.si_status == 0) {
-            return std::move(output_);
-        }
-        const std::string cause = compose(exited ? "exit status {}" : "killed by signal {}", {ending.si_status});
-        return nf::error{errors_.last_line().empty() ? cause : compose("{} ({})", {errors_.last_line(), cause})};
+        return ending;
     }
 
     const process_request& request_;
     const process_observer& observer_;
+    descriptor input_;
     child_pipe out_ = child_pipe::open();
     child_pipe err_ = child_pipe::open();
     std::string output_;
-    error_stream errors_;
+    bool has_overflowed_ = false;
+    printed_lines errors_{observer_.log, most_lines_logged};
     clock::time_point started_ = clock::now();
-    clock::time_point kill_at_;
-    std::string ended_because_;
-    int silent_waits_ = 0;
+    std::optional<process_ending> early_end_;
 };
 
 }  // namespace
 
-nf::result<std::string> run_process(const process_request& request, const process_observer& observer) {
+process_result supervise(const process_request& request, const process_observer& observer) {
     try {
         return supervisor{request, observer}.run();
     } catch (const std::system_error& failure) {
-        return nf::error{failure.what()};
+        return {{nf::outcome::failed, failure.what()}};
     }
+}
+
+nf::result<std::string> run_process(const process_request& request, const process_observer& observer) {
+    process_result done = supervise(request, observer);
+    if (done.ending.outcome != nf::outcome::succeeded) {
+        return nf::error{done.ending.error};
+    }
+    return std::move(done.output);
 }
 
 }  // namespace cli

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "python_scripts.hpp"
@@ -60,47 +61,64 @@ python_step read_python_step(const field& config) {
             .memory_mib = config["memory_mib"].integer(64, 65'536, defaults.memory_mib)};
 }
 
-nf::result<json> run_python(const python_step& step, const json& input, const process_observer& observer) {
-    try {
-        process_request request = executor_request();
-        request.input = dump({{"code", step.code}, {"input_data", input}, {"memory_mib", step.memory_mib}});
-        request.timeout = step.timeout;
-        request.max_output_mib = nf::max_json_size >> 20U;
-        json output = about("output", nf::parse_json(run_process(request, observer).value()));
-        if (!output.is_object()) {
-            return nf::error{"output must be a dict"};
-        }
-        return output;
-    } catch (const nf::exception& failure) {
-        return failure.error();
+step_result run_python_step(const python_step& step, const step_data& input, const process_observer& observer) try {
+    if (!input.is_whole() && step.code.find("input_data") != std::string::npos) {
+        return lacking_input();
     }
+    process_request request = executor_request();
+    request.input = dump({{"code", step.code}, {"memory_mib", step.memory_mib}}) + '\n' + input.text();
+    request.timeout = step.timeout;
+    request.max_output_mib = nf::max_json_size >> 20U;
+    process_result done = supervise(request, observer);
+    if (done.ending.outcome != nf::outcome::succeeded) {
+        return {std::move(done.ending)};
+    }
+    if (!about("output", nf::parse_json(done.output)).is_object()) {
+        fail("output must be a dict");
+    }
+    return {.output = step_data::from_text(done.output)};
+} catch (const nf::exception& failure) {
+    return {{nf::outcome::failed, failure.error().message()}};
+}
+
+nf::result<json> run_python(const python_step& step, const json& input, const process_observer& observer) {
+    const step_result done = run_python_step(step, step_data{input}, observer);
+    if (done.ending.outcome != nf::outcome::succeeded) {
+        return nf::error{done.ending.error};
+    }
+    return json::parse(done.output.text());
 }
 
 json python_tool_definition() {
-    const auto timeout = static_cast<int>(python_step{}.timeout.count());
-    json tool = nf::detail::define_tool(
-        "python_executor", "Runs Python code with no access to files or the network, and returns the dict it sets.",
-        {{"code",
-          {{"type", "string"},
-           {"description",
-            "Reads the dict input_data and sets the dict output. import is refused; math, json, datetime, timedelta, "
-            "re, random, Counter and defaultdict are there already."}}},
-         {"input_data", {{"type", "object"}, {"description", "What the code gets as input_data."}}},
-         {"timeout", nf::detail::integer_schema(1, longest_python_timeout, timeout, "The most seconds it may take.")}});
-    tool["inputSchema"]["required"] = json::array({"code"});
-    return tool;
+    const json code{{"type", "string"},
+                    {"description",
+                     "Reads the dict input_data and sets the dict output. import is refused; math, json, datetime, "
+                     "timedelta, re, random, Counter and defaultdict are there already."}};
+    const json input{{"type", "object"}, {"description", "What the code gets as input_data."}};
+    const json timeout{{"type", "integer"},
+                       {"minimum", 1},
+                       {"maximum", longest_python_timeout},
+                       {"default", python_step{}.timeout.count()},
+                       {"description", "The most seconds it may take."}};
+    return {{"name", "python_executor"},
+            {"description", "Runs Python code with no access to files or the network, and returns the dict it sets."},
+            {"inputSchema",
+             {{"type", "object"},
+              {"properties", {{"code", code}, {"input_data", input}, {"timeout", timeout}}},
+              {"required", json::array({"code"})},
+              {"additionalProperties", false}}}};
 }
 
 json call_python_tool(const json& arguments) {
     json log = json::array();
-    const nf::result<json> output = nf::detail::read_document(arguments, [&](const field& root) {
+    const nf::result<json> output = nf::read_document(arguments, [&](const field& root) {
         root.refuse_other_keys({"code", "input_data", "timeout"});
         const field input = root["input_data"];
         input.require_object();
         const process_observer observer{.log = [&](std::string_view line) { log.emplace_back(line); }};
-        return run_python(read_python_step(root), input.missing() ? json::object() : input.value(), observer).value();
+        return run_python(read_python_step(root), input.value(), observer).value();
     });
-    json reply = output ? json{{"ok", true}, {"output", *output}} : nf::detail::tool_failure(output.error()).content;
+    json reply = output ? json{{"ok", true}, {"output", *output}} : tool_failure(output.error());
     reply["log"] = std::move(log);
     return reply;
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common.hpp"
-#include "process.hpp"
+#include "step_data.hpp"
 
 namespace cli {
 
@@ -20,6 +20,9 @@ python_step read_python_step(const field& config);
 
 /// Runs the code in the sandbox and returns its `output`. What it prints goes to the observer's log.
 /// Without a working bubblewrap the code is not run, and the error says so.
+step_result run_python_step(const python_step& step, const step_data& input, const process_observer& observer);
+
+/// The same outside a workflow, for a caller that wants only the output or the error.
 nf::result<json> run_python(const python_step& step, const json& input, const process_observer& observer);
 
 /// The definition of the agent tool `python_executor`, in the form of `nextfire::tool_definitions`.

@@ -1,6 +1,6 @@
 """Runs one Python step inside the sandbox.
 
-Standard input holds {"code", "input_data", "memory_mib"}, and standard output gets the step's `output`.
+Standard input holds a line with {"code", "memory_mib"}, and then `input_data`. Standard output gets `output`.
 Nothing here keeps the code in: bubblewrap, the system call filter and the resource limits do.
 """
 
@@ -98,13 +98,14 @@ def describe(error, memory_mib):
 
 
 def main():
-    request = json.load(sys.stdin)
+    request = json.loads(sys.stdin.readline())
+    input_data = json.load(sys.stdin)
     result = sys.stdout.buffer
     sys.stdout = sys.stderr
     os.environ.clear()
     set_limits(request["memory_mib"])
     try:
-        result.write(execute(request["code"], request["input_data"]))
+        result.write(execute(request["code"], input_data))
         result.flush()
     except BaseException as error:
         sys.exit("\n" + describe(error, request["memory_mib"]))

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -97,19 +98,23 @@ result<timer_step> read_timer(const Text& text) {
 /// Waits, holding no thread, then calls `then(timer_result)` exactly once.
 ///
 /// `jobs.remove(id)`, with the id returned, cancels the wait, and so does `jobs.stop()`. `jobs.drain()` does not.
+/// A Timer that `started` earlier, as in a run that goes on after a restart, waits only for what is left of it.
 template <class Then>
-job_id start_timer(basic_scheduler& jobs, timer_step step, Then then) {
-    return jobs.delay(step.length(),
-                      [&jobs, step, started = jobs.now(), then = std::move(then)](bool completed) mutable {
-                          then(detail::timer_ended(step, completed, started, jobs.now()));
+job_id start_timer(basic_scheduler& jobs, timer_step step, Then then, std::optional<instant> started = {}) {
+    const instant now = jobs.now();
+    const instant start = (std::min)(started.value_or(now), now);
+    return jobs.delay(step.length() - (now - start),
+                      [&jobs, step, start, then = std::move(then)](bool completed) mutable {
+                          then(detail::timer_ended(step, completed, start, jobs.now()));
                       });
 }
 
 /// The same, as a step of the run `within`: asking that run to stop also cancels the wait.
 /// Let `then` own the token from `within.defer()`, so that the run lasts as long as the wait.
 template <class Then>
-job_id start_timer(basic_scheduler& jobs, const run& within, timer_step step, Then then) {
-    const job_id timer = start_timer(jobs, step, std::move(then));
+job_id start_timer(basic_scheduler& jobs, const run& within, timer_step step, Then then,
+                   std::optional<instant> started = {}) {
+    const job_id timer = start_timer(jobs, step, std::move(then), started);
     within.on_stop([&jobs, timer] { jobs.remove(timer); });
     return timer;
 }

@@ -1,0 +1,65 @@
+"""The log of nextfire run: what is in it, what is not, and a reader that stalls."""
+
+import json
+import re
+import subprocess
+
+from harness import NEXTFIRE, ONCE, PATIENCE, StoreTest, command, eventually, shell, workflow
+
+
+class Output(StoreTest):
+    def test_the_end_of_a_failed_steps_output_is_in_the_log_and_the_history(self):
+        step = shell("seq 50000; echo disk full; seq 2000 >&2; echo giving up >&2; exit 3")
+        deployment = self.deploy(workflow(step, triggers=[ONCE]), *self.store)
+        deployment.wait_for(r"failed after .*: step 1 \(command\): giving up \(exit status 3\)")
+        for line in ["stdout: 50000", "stdout: disk full", "2000", "giving up"]:
+            self.assertIn(f"step 1 (command): {line}\n", deployment.log)
+        (record,) = self.history()
+        self.assertRegex(record["output"], r"(?s)\n50000\ndisk full\n.*\n2000\ngiving up\n$")
+
+    def test_a_successful_runs_output_is_in_the_history_and_not_in_the_log(self):
+        steps = [command("echo", '{"token": FAKE-123}'), command("echo", '{"token": "FAKE-123"}')]
+        deployment = self.deploy(workflow(*steps, triggers=[ONCE]), *self.store, "--log", "json")
+        deployment.wait_for("succeeded")
+        deployment.end()
+        self.assertNotIn("FAKE", deployment.log)
+        self.assertEqual([record["output"] for record in self.history()], ['{"token":"FAKE-123"}'])
+
+
+class Json(StoreTest):
+    def test_each_line_is_an_object_with_the_facts_of_its_event(self):
+        step = shell(r"""printf '"quoted" \033 \377\n' >&2; exit 3""")
+        deployment = self.deploy(workflow(step, name='a"\nb', triggers=[ONCE]), *self.store, "--log", "json")
+        deployment.wait_for('"outcome":"failed"')
+        deployment.end()
+        lines = [json.loads(line) for line in deployment.log.splitlines()]
+        self.assertTrue(all({"time", "level", "message"} <= set(line) for line in lines))
+
+        (printed,) = [line for line in lines if "step" in line]
+        (ended,) = [line for line in lines if line.get("event") == "ended"]
+        self.assertTrue(printed["message"].endswith('"quoted" \x1b \ufffd'))
+        self.assertEqual((printed["step"], printed["run_id"]), ("step 1 (command)", ended["run_id"]))
+        self.assertEqual((ended["workflow"], ended["level"], ended["attempt"]), ('a"\nb', "error", 1))
+
+    def test_another_format_is_refused(self):
+        self.assertIn("write text or json", self.refusal("run", self.write(workflow()), "--log", "xml"))
+
+
+class StalledReader(StoreTest):
+    def stall(self):
+        """Starts nextfire with a log that nobody reads, and returns once that has long been full."""
+        noisy = workflow(shell("seq -f %0200g 900 >&2; echo >> runs"), triggers=["@every 50ms"])
+        process = subprocess.Popen([NEXTFIRE, "run", self.write(noisy)], stderr=subprocess.PIPE, text=True)
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        eventually(lambda: len(self.lines("runs")) >= 8)
+        return process
+
+    def test_jobs_go_on_and_the_lost_lines_are_counted(self):
+        notices = (re.search(r"(\d+) lines were dropped", line) for line in self.stall().stderr)
+        self.assertGreater(int(next(filter(None, notices))[1]), 900)
+
+    def test_sigterm_is_heeded(self):
+        process = self.stall()
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), 0)
