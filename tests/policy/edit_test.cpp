@@ -172,6 +172,13 @@ TEST_CASE("ticks that one edit kept are accounted for by the next") {
     CHECK(job.edit("14:40", pause_edit{true}) == lines{"13:00-14:30 (3)"});
 }
 
+TEST_CASE("a tick that an edit missed after one that it kept is not owed again") {
+    edited_job job{hourly, {.catch_up = nf::catch_up::all}};
+
+    CHECK(job.edit("16:02", reschedule_edit{.when = "0 15 * * *"}) == lines{"13:00-14:00 (2)", "16:00"});
+    CHECK(shown(job.timing.triggers.at(0).last) == "16:00");
+}
+
 TEST_CASE("a trigger that an update switches on counts from its since") {
     edited_job job{{{.when = hourly, .enabled = false}}};
 

@@ -113,6 +113,12 @@ public:
         retire(run, kind, {.outcome = why});
     }
 
+    /// The executor will not make the attempt, so the run goes back to the store.
+    void refuse(claimed_run& run, reported_end why) {
+        post(event_kind::retrying, run, record_of(run.claim.row.tick, why.outcome, time_->now, std::move(why.error)));
+        withdraw(run, end_kind::released);
+    }
+
     /// Does what has been asked of some runs.
     void heed(const std::vector<std::pair<run_id, stop_request>>& stops) {
         if (stops.empty()) {

@@ -28,19 +28,30 @@ struct run_end {
     bool has_told_of_lease = false;  ///< Whether a `lease_lost` event has been posted for it.
 };
 
+/// What has come of saving an end.
+enum class end_fate : std::uint8_t {
+    refused,  ///< The run is no longer that member's, in that attempt.
+    saved,
+    put_off,  ///< Another transaction has its job.
+};
+
 /// Saves the ends of a member's claims: each run goes to the history, or back to wait for another attempt.
 class end_saver {
 public:
     /// It locks the runs' jobs.
-    end_saver(transaction& store, const time_context& at, std::span<const run_end> ends)
-        : changes_{store, at}, ends_{ends}, is_saved_(ends.size()) {
+    end_saver(transaction& store, const time_context& at, std::span<const run_end> ends,
+              if_locked choice = if_locked::wait)
+        : changes_{store, at}, ends_{ends}, fates_(ends.size(), end_fate::refused) {
         std::set<std::int64_t> job_ids;
         for (const run_end& end : ends_) {
             if (end.row.job) {
                 job_ids.insert(*end.row.job);
             }
         }
-        jobs_ = lock_jobs(job_ids, changes_);
+        jobs_ = lock_jobs(job_ids, changes_, choice);
+        if (choice == if_locked::skip && jobs_.size() < job_ids.size()) {
+            put_off_skipped(std::move(job_ids));
+        }
         std::erase_if(jobs_, [](const auto& each) { return each.second.row().damage.has_value(); });
     }
 
@@ -52,21 +63,38 @@ public:
         return std::any_of(jobs_.begin(), jobs_.end(), is_due);
     }
 
-    /// Gives for each end whether it was saved. It is not if the run is no longer that member's, in that attempt.
-    std::vector<bool> save() {
+    /// Gives the fate of each end.
+    std::vector<end_fate> save() {
         std::vector<std::size_t> last;
         std::vector<std::size_t> unfinished;
         for (std::size_t index = 0; index < ends_.size(); ++index) {
-            (next_step_of(ends_[index], std::nullopt) == next_step::finish ? last : unfinished).push_back(index);
+            if (fates_[index] != end_fate::put_off) {
+                (next_step_of(ends_[index], std::nullopt) == next_step::finish ? last : unfinished).push_back(index);
+            }
         }
         put_back(unfinished, last);
         finish(last);
         save_jobs();
         changes_.write();
-        return std::move(is_saved_);
+        return std::move(fates_);
     }
 
 private:
+    /// Of the jobs that were `wanted` and are not locked, some may have been removed instead.
+    void put_off_skipped(std::set<std::int64_t> wanted) {
+        std::erase_if(wanted, [this](std::int64_t id) { return jobs_.contains(id); });
+        std::set<std::int64_t> skipped;
+        for (const sql_table::row& row :
+             changes_.store().query_each("SELECT id FROM nextfire_jobs WHERE id = $1", column_of(wanted))) {
+            skipped.insert(row[0].integer);
+        }
+        for (std::size_t index = 0; index < ends_.size(); ++index) {
+            if (const std::optional<std::int64_t>& job = ends_[index].row.job; job && skipped.contains(*job)) {
+                fates_[index] = end_fate::put_off;
+            }
+        }
+    }
+
     locked_job* job_of(const run_row& run) {
         const auto found = run.job ? jobs_.find(*run.job) : jobs_.end();
         return found == jobs_.end() ? nullptr : &found->second;
@@ -109,7 +137,7 @@ private:
                 last.push_back(index);
             } else {
                 changes_.put(waiting_again(ends_[index], next));
-                is_saved_[index] = true;
+                fates_[index] = end_fate::saved;
             }
         }
     }
@@ -141,7 +169,7 @@ private:
             claims_of(indexes));
         for (std::size_t place = 0; place < indexes.size(); ++place) {
             if (deleted[place]) {
-                is_saved_[indexes[place]] = true;
+                fates_[indexes[place]] = end_fate::saved;
                 record(ends_[indexes[place]]);
             }
         }
@@ -186,7 +214,7 @@ private:
 
     change_set changes_;
     std::span<const run_end> ends_;
-    std::vector<bool> is_saved_;
+    std::vector<end_fate> fates_;
     locked_jobs jobs_;
 };
 

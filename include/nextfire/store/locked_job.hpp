@@ -230,10 +230,15 @@ inline locked_jobs as_locked(const sql_table& rows, change_set& changes) {
     return jobs;
 }
 
+/// What to do about a row that another transaction has locked.
+enum class if_locked : std::uint8_t { wait, skip };
+
 /// Locks those of the jobs that exist. Always in order of id, and before any of their runs, so that no two
 /// transactions wait for each other.
-inline locked_jobs lock_jobs(const std::set<std::int64_t>& ids, change_set& changes) {
-    static const std::string select = select_jobs("WHERE id = $1 {for_update}");
+inline locked_jobs lock_jobs(const std::set<std::int64_t>& ids, change_set& changes,
+                             if_locked choice = if_locked::wait) {
+    const std::string select =
+        select_jobs(choice == if_locked::wait ? "WHERE id = $1 {for_update}" : "WHERE id = $1 {skip_locked}");
     return as_locked(changes.store().query_each(select, column_of(ids)), changes);
 }
 

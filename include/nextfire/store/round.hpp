@@ -30,13 +30,14 @@ struct round_plan {
     bool may_try_suspect = false;
     std::vector<held_run> held{};  ///< All that the member holds, if `news::stops` or `reconciles` needs that.
     bool reconciles = false;       ///< A commit failed, and may have claimed runs all the same.
+    if_locked ends_if_locked = if_locked::wait;  ///< An end that is skipped comes back for the next round.
     bool says_leaving = false;
     bool wants_all_events = false;
     std::uint64_t lapses = 0;  ///< Of the member's lease, so far.
 };
 
 struct round_result {
-    std::vector<bool> is_end_saved{};
+    std::vector<end_fate> fates{};  ///< Of the plan's `ends`.
     std::vector<claim> claims{};
     bool has_claimed = false;   ///< Whether it asked for `room` ready runs.
     bool is_trial = false;      ///< Whether it claimed a suspect instead.
@@ -57,7 +58,7 @@ inline std::vector<event> events_for_unsaved(const round_plan& plan, const round
     std::vector<event> events;
     for (std::size_t index = 0; index < plan.ends.size(); ++index) {
         const run_end& end = plan.ends[index];
-        if (!done.is_end_saved[index] && end.kind == end_kind::attempted && !end.has_told_of_lease) {
+        if (done.fates[index] == end_fate::refused && end.kind == end_kind::attempted && !end.has_told_of_lease) {
             events.push_back(change_set::event_about(were_saved ? event_kind::ended : event_kind::lease_lost, end.row,
                                                      record_of(end.row.tick, end.result, end.row.failures), now));
             events.back().message =
@@ -65,6 +66,17 @@ inline std::vector<event> events_for_unsaved(const round_plan& plan, const round
         }
     }
     return events;
+}
+
+/// Moves out of the plan the ends that are for the next round.
+inline std::vector<run_end> take_put_off(round_plan& plan, const round_result& done) {
+    std::vector<run_end> ends;
+    for (std::size_t index = 0; index < plan.ends.size(); ++index) {
+        if (done.fates[index] == end_fate::put_off) {
+            ends.push_back(std::move(plan.ends[index]));
+        }
+    }
+    return ends;
 }
 
 /// Takes the steps of one round that follow the saving of its ends. Locks are waited for only in the first steps, and

@@ -39,29 +39,29 @@ private:
     round_result transact(const round_plan& plan) {
         constexpr std::size_t least_saved_apart = 200;
         transaction store = begin(plan);
-        end_saver ends{store, agreed(store, plan.at), plan.ends};
+        end_saver ends{store, agreed(store, plan.at), plan.ends, plan.ends_if_locked};
         // A job that is due must be planned after its end is saved, and while its row is still this member's.
         if (plan.ends.size() >= least_saved_apart && member_->lease().is_shared() && !plan.reconciles &&
             !ends.has_due_job()) {
             return transact_in_two(plan, store, ends);
         }
-        std::vector<bool> is_saved = ends.save();
+        std::vector<end_fate> fates = ends.save();
         round_result done = store_round{store, plan, planner_}.run();
-        done.is_end_saved = std::move(is_saved);
+        done.fates = std::move(fates);
         return done;
     }
 
     /// A server gives each connection one core, so a large batch of ends is saved beside the rest of the round.
     round_result transact_in_two(const round_plan& plan, transaction& first, end_saver& ends) try {
-        std::vector<bool> is_saved;
+        std::vector<end_fate> fates;
         std::future<commit_effects> saving = std::async([&] {
-            is_saved = ends.save();
+            fates = ends.save();
             return first.commit();
         });
         transaction second = begin(plan);
         round_result done = store_round{second, plan, planner_}.run();
         const commit_effects saved = saving.get();
-        done.is_end_saved = std::move(is_saved);
+        done.fates = std::move(fates);
         done.left |= saved.news;
         done.after.events.insert(done.after.events.begin(), saved.events.begin(), saved.events.end());
         done.after.stops.insert(done.after.stops.end(), saved.stops.begin(), saved.stops.end());
@@ -87,8 +87,8 @@ private:
     /// Gives the news that calls for another round.
     unsigned do_chores(round_plan& plan) {
         scheduler_lock held = member_->core().lock();
-        has_new_zones_ = member_->worker()->take_new_zones() || has_new_zones_;
-        for (const clock_step& step : member_->worker()->take_steps()) {
+        has_new_zones_ = member_->worker()->changes().take_new_zones() || has_new_zones_;
+        for (const clock_step& step : member_->worker()->changes().take_steps()) {
             reaimer_.note_step(step);
         }
         held.unlock();

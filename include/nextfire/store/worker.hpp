@@ -18,6 +18,7 @@
 #include <nextfire/store/failure_watch.hpp>
 #include <nextfire/store/listings.hpp>
 #include <nextfire/store/round_tracker.hpp>
+#include <nextfire/store/time_changes.hpp>
 
 namespace nextfire::detail {
 
@@ -31,6 +32,7 @@ public:
         : core_{&core}, zone_{fallback}, database_{std::move(store)}, lease_{&own}, code_{&code} {}
 
     [[nodiscard]] failure_watch& failures() { return failures_; }
+    [[nodiscard]] time_changes& changes() { return time_changes_; }
     [[nodiscard]] const claimed_runs& runs() const { return runs_; }
     [[nodiscard]] bool was_driven() const { return agenda_.is_driven(); }
     [[nodiscard]] bool is_looping() const { return agenda_.is_looping(); }
@@ -42,13 +44,9 @@ public:
 
     void set_zone(const zone& fallback) {
         zone_ = fallback;
-        has_new_zones_ = true;
+        time_changes_.note_new_zones();
         hear(news::chores);
     }
-
-    /// These two give what the thread has yet to act on.
-    bool take_new_zones() { return std::exchange(has_new_zones_, false); }
-    std::vector<clock_step> take_steps() { return std::exchange(steps_, {}); }
 
     void set_other_members(std::size_t working) { agenda_.set_other_members(working); }
 
@@ -134,7 +132,8 @@ public:
     }
 
     void finish_round(round_plan& plan, round_result done) {
-        rounds_.end();
+        std::vector<run_end> put_off = take_put_off(plan, done);
+        rounds_.end(put_off.empty());
         failures_.succeed(store_use::work);
         reconciles_ = false;
         has_said_leaving_ = has_said_leaving_ || plan.says_leaving;
@@ -144,9 +143,11 @@ public:
         if (done.has_planned) {
             agenda_.set_next_due(done.next_due);
         }
-        if (done.is_contended && plan.ends.empty() && done.claims.empty()) {
+        const bool has_met_locks = done.is_contended || !put_off.empty();
+        if (has_met_locks && put_off.size() == plan.ends.size() && done.claims.empty() && !rounds_.is_requested()) {
             not_before_ = real_clock::now() + std::chrono::milliseconds{2};
         }
+        runs_.give_back(std::move(put_off));
         take_in({.events = events_for_unsaved(plan, done, core_->time().now)});
         runs_.heed(done.stops);
         if (!done.lost.empty()) {
@@ -184,16 +185,14 @@ public:
     void close() { is_open_ = false; }
 
     void follow_step(std::chrono::milliseconds size, instant before) override {
-        const clock_step step = rewinds_.note(size, (std::min)(before, agenda_.planned_until()), core_->time().now);
-        // A shared store goes by its own clock. A nudge is not worth going over every job for.
-        if (is_open_ && !lease_->is_shared() && std::chrono::abs(size) >= std::chrono::seconds{1}) {
-            steps_.push_back(step);
+        if (is_open_ && !lease_->is_shared()) {  // A shared store goes by its own clock.
+            time_changes_.note_step(size, (std::min)(before, agenda_.planned_until()), core_->time().now);
         }
         hear(news::due | news::chores);
     }
 
     void follow_clock_setting() override {
-        steps_.clear();  // For stored jobs, the time between is downtime.
+        time_changes_.take_steps();  // For stored jobs, the time between is downtime.
         hear(news::all);
     }
 
@@ -241,10 +240,7 @@ public:
 
     /// A stored run is kept, whatever an executor does.
     void refuse(attempt& queued, reported_end why) override {
-        auto& refused = static_cast<claimed_run&>(queued);
-        const tick& own = refused.claim.row.tick;
-        runs_.post(event_kind::retrying, refused, record_of(own, why.outcome, core_->time().now, std::move(why.error)));
-        runs_.withdraw(refused, end_kind::released);
+        runs_.refuse(static_cast<claimed_run&>(queued), std::move(why));
         pacer_.pause_until(is_manual() && !agenda_.is_looping() ? (real_clock::time_point::max)()
                                                                 : real_clock::now() + retry_period);
         wakeup_.notify_one();
@@ -279,6 +275,11 @@ private:
     }
 
     [[nodiscard]] bool has_awaited_work() const { return runs_.has_ends() || agenda_.asked() > 0; }
+
+    /// So that a client's long transaction on one job holds up no other.
+    [[nodiscard]] bool may_put_off_ends() const {
+        return core_->stage() == lifecycle::open && is_paced() && !reconciles_;
+    }
 
     [[nodiscard]] bool must_say_leaving() const {
         return core_->stage() != lifecycle::open && !has_said_leaving_ && lease_->has_joined();
@@ -336,6 +337,7 @@ private:
                         .may_try_suspect = pacer_.may_try_suspect(load(), *rounds_.began()) && was_driven() &&
                                            core_->stage() == lifecycle::open,
                         .reconciles = reconciles_,
+                        .ends_if_locked = may_put_off_ends() ? if_locked::skip : if_locked::wait,
                         .says_leaving = must_say_leaving(),
                         .wants_all_events = core_->mail().has_listener,
                         .lapses = lease_->lapses()};
@@ -381,9 +383,7 @@ private:
     claim_pacer pacer_;
     claimed_runs runs_{*this, core_->time(), core_->mail(), pacer_};
     failure_watch failures_{core_->time(), core_->mail()};
-    rewind_log rewinds_;
-    std::vector<clock_step> steps_;
-    bool has_new_zones_ = true;
+    time_changes time_changes_;
 
     std::condition_variable wakeup_;
     round_tracker rounds_;
