@@ -137,6 +137,7 @@ class Keys(CommandTest):
             "with a comment first": "// Nightly\n" + clean,
             "with a block comment first": "/* Nightly */" + clean,
             "with numbers as text": clean.replace("90", '" 90 "'),
+            "with a fraction as text": clean.replace("90", '90, "retry": {"max_attempts": 2, "factor": "1.5"}'),
             "in upper case": clean.replace("1m", "1M").replace(': "command"', ': "COMMAND"'),
         }.items():
             with self.subTest(how):

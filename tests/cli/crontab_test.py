@@ -95,7 +95,7 @@ class AsSaved(CrontabTest):
 
     def test_a_new_crontab_has_only_comments_but_an_empty_file_is_refused(self):
         self.assertEqual(self.fires("# m h  dom mon dow   command\n"), [])
-        self.assertIn("the text is empty", self.refusal("run", self.crontab("\n")))
+        self.assertIn("the file is empty", self.refusal("run", self.crontab("\n")))
 
     def test_what_would_be_misread_is_refused_with_its_line(self):
         for line, expected in [
@@ -138,9 +138,10 @@ class AsSaved(CrontabTest):
             ("PATH=$PATH:/bin:/usr/bin", "$NAME and ~ are not expanded in 'PATH'"),
             ("DB=main # or test", "# and what follows are part of 'DB'"),
             ("*/90 * * * * true", "as in cron it matches only 0"),
+            (r"@daily echo a\\b", "the shell gets both backslashes"),
             ("@daily date +%F", "% ends the command, and the rest is its input"),
             ("@daily echo \u201ca b\u201d", "typographic quote"),
-            ("@daily no-such-user /bin/true", "there is no program 'no-such-user' here; if it is a user column"),
+            ("@daily no-such-user /bin/true", "though there is none of that name; if it is a user column"),
         ]:
             with self.subTest(line):
                 said = self.preview(f"{line}\n@daily true\n@hourly true").stderr
@@ -164,6 +165,12 @@ class Users(CrontabTest):
                 message = self.refusal("run", self.crontab(text, name))
                 self.assertIn(f"line 1: the job is for the user '{user}'", message)
 
+    def test_a_word_that_is_both_a_user_and_a_program_is_a_user_only_in_cron_d(self):
+        (self.folder / "nobody").touch(0o755)
+        text = f"PATH={self.folder}:/bin\n@daily nobody cat x"
+        self.assertIn("'nobody' is taken for a program, though a user has that name", self.preview(text).stderr)
+        self.assertIn("is for the user 'nobody'", self.refusal("run", self.crontab(text, "cron.d/app")))
+
     def test_a_file_in_cron_d_may_lack_the_column(self):
         shown = self.call("check", self.crontab("@daily cat x\n@daily cd /; true", "cron.d/app")).stdout
         self.assertRegex(shown, r"line 1: cat-.*\nline 2: true-")
@@ -173,6 +180,9 @@ class Names(CrontabTest):
     def test_a_name_is_the_program_and_a_hash_that_never_changes(self):
         names = self.names("0 3 * * * /bin/echo secret", "@daily cd / && A=1 cat x", "@reboot test -e x")
         self.assertEqual(names, ["echo-06f09dbd", "cat-3d836321", "job-1df98e87"])
+
+    def test_a_guard_or_a_keyword_gives_no_name(self):
+        self.assertRegex(self.names("@daily [ -x a ] && if [ ! -d b ]; then nohup $D/clean.sh; fi")[0], r"^clean\.sh-")
 
     def test_adding_moving_or_removing_a_line_renames_no_other_job(self):
         a, b, c = "@daily echo a", "@hourly echo a", "@daily echo c"

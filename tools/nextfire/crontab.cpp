@@ -109,10 +109,13 @@ private:
         } else if (name == "RANDOM_DELAY") {
             const json minutes{{name, value.empty() ? "0" : value}};
             jitter_ = std::chrono::minutes{field{minutes}[name].integer(0, 1440)};
-        } else if ((name == "HOME" || name == "SHELL") && !value.starts_with('/')) {
-            fail("{} is not a whole path, and a crontab expands nothing in it; write one that starts with /", {name});
         } else if (name == "HOME") {
+            if (!value.starts_with('/')) {
+                fail("HOME is not a whole path, and a crontab expands nothing in it; write one that starts with /");
+            }
             shell_.directory = value;
+        } else if (name == "SHELL" && value.empty()) {
+            fail("SHELL is empty; write a shell such as /bin/bash, or remove the line");
         } else if (name == "MAILTO" && !value.empty()) {
             warn(place_, "MAILTO is not honoured: nextfire sends no mail, and a failed job's output goes to the log");
         } else if (name == "MLS_LEVEL") {
@@ -188,13 +191,13 @@ private:
             }
             return rest;
         }
-        if (!names_program || (names_user && can_start(shell_, std::string{take_word(rest)}))) {
-            warn(place_,
-                 compose(
-                     names_program
-                         ? "{} is taken for a program, though a user has that name; if it is a user column, remove it"
-                         : "there is no program {} here; if it is a user column, remove it",
-                     {quote{word}}));
+        const std::string next{take_word(rest)};
+        const bool could_be_column = names_user || !names_program;
+        if (could_be_column && (can_start(shell_, next) || is_built_into_shell(next) ||
+                                (!names_program && next.find('/') != std::string::npos))) {
+            warn(place_, compose("{} is taken for a program, {}; if it is a user column, remove it",
+                                 {quote{word}, names_program ? "though a user has that name"
+                                                             : "though there is none of that name"}));
         }
         return command;
     }
@@ -266,21 +269,20 @@ bool is_crontab(std::string_view text, std::string_view path) {
     if (field{extension}.is(".json")) {
         return false;
     }
-    bool has_comment = false;
-    while (!text.empty()) {
-        const std::string_view line = take_line(text);
-        if (!line.empty() && !line.starts_with('#')) {
-            return line.find_first_of("{[") != 0 && !line.starts_with("//") && !line.starts_with("/*");
-        }
-        has_comment = has_comment || !line.empty();
+    std::string_view line;
+    while (!text.empty() && (line.empty() || line.starts_with('#'))) {
+        line = take_line(text);
     }
-    // An empty file is more likely one that an editor is writing, than a wish to remove every job.
-    return has_comment;
+    return line.find_first_of("{[") != 0 && !line.starts_with("//") && !line.starts_with("/*");
 }
 
 std::vector<workflow> read_crontab(std::string_view text, const workflow_context& context, findings& found) {
     if (text.size() > nf::max_json_size) {
         fail("the file is longer than the limit of {} MiB", {nf::max_json_size >> 20U});
+    }
+    if (trim(text).empty()) {
+        // An editor that is half way through saving is likelier than a wish to remove every job.
+        fail("the file is empty; for a crontab with no jobs, leave a comment in it");
     }
     if (text.find('\0') != std::string_view::npos) {
         fail("the text is not UTF-8, or has a NUL character; save it as UTF-8");

@@ -123,6 +123,17 @@ std::string take_to_percent(std::string_view& text) {
     return part;
 }
 
+void warn_of_characters(std::string_view line, std::vector<std::string>& warnings) {
+    const auto has = [line](std::string_view part) { return line.find(part) != std::string_view::npos; };
+    if (has(no_break_space) || has("\u2018") || has("\u201c") || has(" \u2013")) {
+        warnings.emplace_back(
+            "the command has a no-break space, or a typographic quote or dash, which the shell takes for a letter");
+    }
+    if (has(R"(\\)")) {
+        warnings.emplace_back(R"(the shell gets both backslashes of \\, as with cronie; some other crons give it one)");
+    }
+}
+
 }  // namespace
 
 std::string_view take_line(std::string_view& text) {
@@ -234,13 +245,7 @@ cron_command read_cron_command(std::string_view text, std::vector<std::string>& 
         }
         warnings.emplace_back(R"(% ends the command, and the rest is its input; write \% for a percent sign)");
     }
-    for (const std::string_view mark : {no_break_space, {"\u2018"}, {"\u201c"}, {" \u2013"}}) {
-        if (command.line.find(mark) != std::string::npos) {
-            warnings.emplace_back(
-                "the command has a no-break space, or a typographic quote or dash, which the shell takes for a letter");
-            break;
-        }
-    }
+    warn_of_characters(command.line, warnings);
     return command;
 }
 

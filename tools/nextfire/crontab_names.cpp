@@ -27,11 +27,14 @@ std::string label_of(std::string_view word) {
 
 /// The first program that is not just preparing the way. No argument is taken, since one could be a password.
 std::string main_program(std::string_view command) {
-    constexpr std::string_view preparing = " . [ cd command export sleep source test ";
+    const auto leads_up = [](const std::string& word) {
+        return is_assignment(word) || is_among(word, " ! { do else exec if nohup then time ");
+    };
     const shell_line line{command};
     for (const std::vector<std::string>& words : line.commands()) {
-        const auto program = std::ranges::find_if_not(words, is_assignment);
-        const bool counts = program != words.end() && preparing.find(" " + *program + " ") == std::string_view::npos;
+        const auto program = std::ranges::find_if_not(words, leads_up);
+        const bool counts =
+            program != words.end() && !is_among(*program, " . [ [[ cd command export for sleep source test ");
         if (counts && program->find_first_of(" \t") == std::string::npos && !label_of(*program).empty()) {
             return label_of(*program);
         }

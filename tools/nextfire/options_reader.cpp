@@ -7,8 +7,8 @@ constexpr std::chrono::days longest_span{365};
 
 double read_factor(const field& value) {
     constexpr int highest = 1000;
-    const bool is_number = value.value().is_number();
-    const double factor = is_number ? value.value().get<double>() : value.integer_within(1, highest).value_or(0);
+    const json number = value.value().is_string() ? nf::parse_json(value.word()).value_or(json{}) : value.value();
+    const double factor = number.is_number() ? number.get<double>() : 0;
     if (factor < 1 || factor > highest) {
         value.refuse(compose("a number in the range 1-{}: 1 for even pauses, or 2 to double them", {highest}));
     }

@@ -66,6 +66,10 @@ void shell_line::end_command() {
     }
 }
 
+bool is_among(std::string_view word, std::string_view words) {
+    return words.find(compose(" {} ", {word})) != std::string_view::npos;
+}
+
 bool is_assignment(std::string_view word) {
     const std::size_t end = word.find_first_not_of(name_characters);
     return end != 0 && end != std::string_view::npos && word[end] == '=';
@@ -77,7 +81,7 @@ bool is_built_into_shell(std::string_view word) {
         "exit"
         " export false fi for function getopts hash if kill let local popd printf pushd pwd read readonly return set"
         " shift shopt source test then time times trap true type typeset ulimit umask unalias unset until wait while ";
-    return words.find(compose(" {} ", {word})) != std::string_view::npos;
+    return is_among(word, words);
 }
 
 }  // namespace cli

@@ -34,6 +34,9 @@ private:
     bool has_background_ = false;
 };
 
+/// Whether `word` is one of `words`, which each stand between spaces.
+bool is_among(std::string_view word, std::string_view words);
+
 /// Whether `word` is NAME=VALUE.
 bool is_assignment(std::string_view word);
 
