@@ -151,6 +151,7 @@ class AsSaved(CrontabTest):
     def test_what_is_harmless_gets_none(self):
         text = 'MAILTO=""\nTZ=Asia/Tokyo\nCRON_TZ=Asia/Tokyo\nKEY=pa$sword#1\n@daily date +\\%F # it\'s fine'
         self.assertEqual(self.preview(text).stderr, "")
+        self.assertEqual(self.preview("TZ=UTC\n@daily true", zone="Etc/UTC").stderr, "")
 
 
 class Users(CrontabTest):
@@ -209,3 +210,48 @@ class Limits(CrontabTest):
         ]:
             with self.subTest(expected):
                 self.assertIn(expected, self.refusal("run", self.crontab(text)))
+
+
+class Running(CrontabTest):
+    def run_job(self, *lines, status=0):
+        """Runs the last job with the test's folder as HOME, and returns what it wrote to the file `out`."""
+        lines = (f"HOME={self.folder}", *lines)
+        self.call("run", str(self.folder / "crontab"), "--now", self.names(*lines)[-1], status=status)
+        return (self.folder / "out").read_text()
+
+    def test_a_variable_is_passed_as_written(self):
+        settings = ["A = one  two ", "B=' $A '", 'C=""', "D=a=b%c", "D2='it's'", "@daily true", "A=later"]
+        written = self.run_job(*settings, '@daily echo "$A|$B|${C-unset}|$D|$D2|{{A}}|$SHELL|$LOGNAME" >out', "B=below")
+        self.assertEqual(written, f"later| $A ||a=b%c|it's|{{{{A}}}}|/bin/sh|{USER}\n")
+
+    def test_shell_chooses_the_shell(self):
+        self.assertEqual(self.run_job("SHELL=/bin/bash", "@daily echo {a,b} >out"), "a b\n")
+
+    def test_percent_starts_the_input_and_ends_its_lines(self):
+        for command, expected in [
+            ("cat >out", ""),
+            ("cat >out%Joe,%%5\\% off\\n%", "Joe,\n\n5% off\\n\n"),
+            ("cat >out%one", "one\n"),
+            (r"printf '\%s\n' 100\% >out", "100%\n"),
+            (r"echo >out \\%input", "\\\n"),
+            ("-n -q echo quiet >out", "quiet\n"),
+        ]:
+            with self.subTest(command):
+                self.assertEqual(self.run_job(f"@daily {command}"), expected)
+
+    def test_what_a_job_starts_in_the_background_runs_to_its_end(self):
+        self.assertEqual(self.run_job("@daily (sleep 0.2; echo late >out) 2>&1 & false", status=1), "late\n")
+
+    def test_reboot_runs_at_each_start_and_a_reload_touches_only_the_changed_lines(self):
+        lines = [f"HOME={self.folder}", "@reboot echo up >>out", "@yearly true"]
+        boot, _, new = self.names(*lines, "@yearly false")
+        for starts in (1, 2):
+            self.crontab("\n".join(lines))
+            daemon = self.deploy(self.folder / "crontab", "--store", str(self.folder / "jobs.db"))
+            daemon.wait_for(f"{boot}.* succeeded")
+            before = len(daemon.log)
+            self.crontab("\n".join(["@yearly false", *lines]))
+            daemon.publish()
+            self.assertEqual(set(re.findall(r"job '(.*?)'", daemon.log[before:])), {new})
+            self.assertEqual(daemon.end(), 0)
+            self.assertEqual((self.folder / "out").read_text(), "up\n" * starts)

@@ -107,6 +107,13 @@ class Portability(unittest.TestCase):
         spelt_out = [file.name for file in HEADERS.rglob("*.hpp") if attribute.search(file.read_text())]
         self.assertEqual(spelt_out, ["compilation.hpp"])
 
+    def test_the_command_and_the_examples_use_the_public_api_alone(self):
+        for folder in ("tools", "examples"):
+            sources = [file for file in (ROOT / folder).rglob("*") if {".cpp", ".hpp"} & set(file.suffixes)]
+            self.assertTrue(sources)
+            for file in sources:
+                self.assertIsNone(re.search(r"\bdetail\s*::|::\s*detail\b|/detail/", file.read_text()), file)
+
 
 class Version(unittest.TestCase):
     def test_the_vcpkg_port_repeats_the_version_of_the_header(self):

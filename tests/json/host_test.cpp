@@ -67,13 +67,14 @@ TEST_CASE("what is read at a place in a host's document has that place in its er
 }
 
 TEST_CASE("triggers that were read one by one join as those of a list do") {
-    const nf::saved_trigger daily = saved_from(R"({"name": "a", "preset": "daily", "max_concurrent_executions": 3})");
+    const nf::saved_trigger daily =
+        saved_from(R"({"name": "a", "preset": "daily", "max_concurrent_executions": "unlimited"})");
     const nf::saved_trigger hourly =
-        saved_from(R"({"name": "a", "cron": "0 * * * *", "max_concurrent_executions": 2})");
+        saved_from(R"({"name": "a", "cron": "0 * * * *", "max_concurrent_executions": 1})");
     const nf::saved_trigger joined = nf::join_triggers({daily, hourly});
     REQUIRE(joined.triggers.size() == 2);
     CHECK(joined.triggers[1].name == "a (2)");
-    CHECK(joined.options.max_concurrent == 2);
+    CHECK(joined.options.max_concurrent == 1);
 }
 
 TEST_CASE("an n8n workflow with no schedule is an error unless the host allows it") {

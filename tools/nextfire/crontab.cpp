@@ -1,6 +1,9 @@
 #include "crontab.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
+#include <iterator>
 #include <utility>
 
 #include "crontab_line.hpp"
@@ -20,6 +23,20 @@ bool is_system_crontab(const std::string& path) {
 bool could_name_user(std::string_view word) {
     return word.find_first_not_of(std::string{name_characters} + ".-") == std::string_view::npos &&
            !is_built_into_shell(word);
+}
+
+/// Whether the variable `name` is TZ, or could be a slip for CRON_TZ.
+bool sounds_like_zone(const std::string& name) {
+    const json word = name;
+    return field{word}.find_choice({"tz", "cron_tz", "timezone", "cron_timezone", "cron_zone"}).has_value();
+}
+
+/// Whether the clocks of `a` and `b` agree in the coming year, as those of UTC and Etc/UTC do.
+bool keep_same_time(const nf::zone& a, const nf::zone& b) {
+    return std::ranges::all_of(std::array{0, 91, 182, 273}, [&](int days) {
+        const nf::instant time = nf::now() + std::chrono::days{days};
+        return a.offset_at(time) == b.offset_at(time);
+    });
 }
 
 /// Reads a crontab from top to bottom, since a variable holds for the jobs below it.
@@ -132,8 +149,7 @@ private:
             warn(place_,
                  compose("as in cron, # and what follows are part of {}; give a comment its own line", {quote{name}}));
         }
-        const bool may_be_zone = name == "TZ" || value.find('/') < 12;
-        if (name != "CRON_TZ" && may_be_zone && !value.starts_with('/') && nf::zone::locate(value)) {
+        if (name != "CRON_TZ" && sounds_like_zone(name)) {
             other_zone_ = {place_, value};
         }
     }
@@ -212,10 +228,15 @@ private:
                                 ? *context_.zone
                                 : about("with no CRON_TZ the job is in the machine's zone", nf::zone::current());
         }
-        if (const auto other = std::exchange(other_zone_, {}); other && other->second != default_zone_->name()) {
-            warn(other->first,
-                 compose("this zone is only for the commands, and the jobs fire in {}; to fire in it, add CRON_TZ={}",
-                         {default_zone_->name(), printable(other->second)}));
+        if (const auto other = std::exchange(other_zone_, {}); other && !has_doubted_zone_) {
+            const nf::result<nf::zone> meant = nf::zone::locate(other->second);
+            has_doubted_zone_ = !meant || !keep_same_time(*meant, *default_zone_);
+            if (has_doubted_zone_) {
+                warn(other->first,
+                     compose(
+                         "this zone is only for the commands, and the jobs fire in {}; to fire in it, add CRON_TZ={}",
+                         {default_zone_->name(), meant ? meant->name() : "ZONE"}));
+            }
         }
         return *default_zone_;
     }
@@ -256,6 +277,7 @@ private:
     std::string unused_setting_;                                     ///< The place of the first since the last job.
 
     std::string place_;
+    bool has_doubted_zone_ = false;
     std::vector<workflow> jobs_;
     std::vector<std::string> warnings_;
     std::size_t copied_variables_ = 0;

@@ -332,11 +332,4 @@ auto read_document(const nlohmann::json& document, Read read) -> result<decltype
     return detail::read_at(json_field{document}, read);
 }
 
-namespace detail {
-
-using nextfire::list_words;
-using nextfire::read_document;
-using nextfire::word_list;
-
-}  // namespace detail
 }  // namespace nextfire

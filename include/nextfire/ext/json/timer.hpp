@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -55,10 +56,6 @@ inline std::string_view to_string(timer_unit unit) {
 
 namespace detail {
 
-inline std::string_view name_of(timer_unit unit) {
-    return to_string(unit);
-}
-
 inline timer_step read_timer_step(const json_field& config) {
     config.refuse_misspelt_keys(timer_keys());
     return {.duration = config["duration"].integer(1, longest_timer, 1),
@@ -72,8 +69,8 @@ inline timer_result timer_ended(timer_step step, bool completed, instant started
             {{"timestamp", opencompany::whole_seconds(ended)},
              {"elapsed_ms", elapsed.count()},
              {"duration", step.duration},
-             {"unit", name_of(step.unit)},
-             {"message", compose(message, {step.duration, name_of(step.unit)})}}};
+             {"unit", to_string(step.unit)},
+             {"message", compose(message, {step.duration, to_string(step.unit)})}}};
 }
 
 }  // namespace detail
@@ -84,7 +81,8 @@ inline result<timer_step> read_timer(const nlohmann::json& parameters) {
 }
 
 /// The same, at a place in a larger document.
-inline result<timer_step> read_timer(const json_field& parameters) {
+template <std::same_as<json_field> Field>  // So that an object in braces is taken for JSON.
+result<timer_step> read_timer(const Field& parameters) {
     return detail::read_at(parameters, detail::read_timer_step);
 }
 

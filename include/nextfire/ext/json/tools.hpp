@@ -101,7 +101,7 @@ tool_reply call_timer(basic_scheduler& jobs, const json_field& arguments, Work w
     const instant started = jobs.now();
     const nlohmann::json content{{"ok", true},
                                  {"duration", step.duration},
-                                 {"unit", name_of(step.unit)},
+                                 {"unit", to_string(step.unit)},
                                  {"next_fire", to_iso(started + step.length())}};
     auto job = [step, started, work = std::move(work)](const run& fired) mutable {
         return work(timer_ended(step, true, started, fired.started_at).output);

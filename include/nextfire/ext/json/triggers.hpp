@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 
 #include <nextfire/ext/json/detect.hpp>
@@ -76,7 +77,8 @@ inline trigger_source source_of(const saved_trigger& saved, const run& fired) {
 /// "rule.interval[0].daysInterval: 0 is not allowed; write a whole number in the range 1-100000".
 ///
 /// `place` may lie anywhere in a host's own document. Errors and warnings then start with its path.
-inline result<saved_trigger> read_trigger(const json_field& place, const read_options& options = {}) {
+template <std::same_as<json_field> Field>  // So that an object in braces is taken for JSON.
+result<saved_trigger> read_trigger(const Field& place, const read_options& options = {}) {
     return detail::read_at(place, [&](const json_field& root) {
         return detail::read_with_warnings(root, options, detail::read_triggers);
     });
