@@ -51,7 +51,7 @@ using continuation_test = bool (*)(std::string_view before, std::string_view lin
 /// A text without what pasting adds: odd spaces and dashes, comments, and quotes around the whole.
 class tidy_text {
 public:
-    tidy_text(std::string_view pasted, continuation_test continues) : pasted_{pasted} {
+    tidy_text(std::string_view pasted, continuation_test continues) : pasted_{pasted}, origins_(pasted.size()) {
         make_plain();
         remove_quotes();
         remove_comments();
@@ -75,7 +75,7 @@ public:
             return mistake;
         }
         const std::size_t at = mistake.position();
-        const std::size_t first = at < origins_.size() ? origins_[at] : end_of(at);
+        const std::size_t first = at < text_.size() ? origins_[at] : end_of(at);
         return error{mistake.message(), pasted_, first,
                      mistake.length() == 0 ? 0 : end_of(at + mistake.length()) - first};
     }
@@ -117,8 +117,8 @@ private:
         for (std::size_t at = 0; at < pasted_.size();) {
             const utf8_character next = first_character(slice(pasted_, at));
             const std::optional<std::string_view> plain = next.length == 0 ? std::nullopt : plain_form_of(next.code);
+            origins_[text_.size()] = at;
             text_.append(plain.value_or(slice(pasted_, at, at + 1)));
-            origins_.resize(text_.size(), at);
             at += plain ? next.length : 1;
         }
     }
@@ -137,7 +137,6 @@ private:
             at += length == 0 ? 1 : length;
         }
         text_.resize(kept);
-        origins_.resize(kept);
     }
 
     void remove_quotes() {
@@ -183,7 +182,7 @@ private:
 
     std::string_view pasted_;
     std::string text_;
-    std::vector<std::size_t> origins_;  ///< Where each byte of `text_` came from.
+    std::vector<std::size_t> origins_;  ///< Where each byte of `text_` came from. Tidying only ever shortens.
 };
 
 /// After `parse(text)` has left an error in `parsed`, tries again with the text made tidy.
