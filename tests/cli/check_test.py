@@ -54,7 +54,7 @@ class Check(CommandTest):
 
     def test_a_program_is_looked_for_where_the_step_would_look(self):
         (self.folder / "bin").mkdir()
-        (self.folder / "bin/tool").touch(0o755)
+        (self.folder / "bin/tool").symlink_to("/bin/true")
         (self.folder / "notes").touch(0o644)
         found = [
             command("bin/tool"),
@@ -67,6 +67,7 @@ class Check(CommandTest):
             shell("$TOOL; if true; then :; fi"),
         ]
         self.call("check", self.write(workflow(*found)))
+        self.by_hand(*found[:5])
         missing = [
             command("tool"),
             command("./notes"),
@@ -130,7 +131,10 @@ class Keys(CommandTest):
                 self.assertIn(expected, self.refusal("check", self.write(flow)))
 
     def test_how_a_file_was_saved_or_named_changes_nothing(self):
-        clean = json.dumps(workflow(command("true", timeout="1m"), triggers=["@daily"], timeout=90), indent=1)
+        clean = json.dumps(
+            workflow(command("true", timeout="1m"), python("pass", timeout="1m"), triggers=["@daily"], timeout=90),
+            indent=1,
+        )
         expected = self.call("check", "-", stdin=clean).stdout
         for how, text in {
             "from Windows": "\ufeff\r\n" + clean.replace("\n", "\r\n"),

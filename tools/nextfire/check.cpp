@@ -21,7 +21,7 @@ def mistakes_in(code):
         line = getattr(error, "lineno", None)
         return [f"line {line}: " * bool(line) + f"{type(error).__name__}: {getattr(error, 'msg', error)}"]
     imports = [each for each in statements if type(each).__name__ in ("Import", "ImportFrom")]
-    return [f"line {each.lineno}: import is not allowed; remove it, and use the names that are there" for each in imports]
+    return [f"line {each.lineno}: import is not allowed; use the names that are offered" for each in imports]
 
 output = {"mistakes": [mistakes_in(code) for code in input_data["codes"]]}
 )";

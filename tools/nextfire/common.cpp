@@ -19,14 +19,14 @@ std::string file_name(std::string_view path) {
 
 std::string in_command_terms(std::string_view message) {
     return nf::with_advice(
-        message,
-        {{"set parse_options", "pass --key TEXT, or write a number"},
-         {"pass one, such as", "pass --key TEXT"},
-         {"call run_now",
-          R"(write it in a crontab to run at each start, or give a workflow the trigger {"frequency": "once"} to run at its first deployment)"},
-         {"give it a value", "pass --var NAME=VALUE, or write the value here"},
-         {"through postgres_store", "stop that one, or give each the same postgresql:// URL as its --store"},
-         {"<nextfire/zones/", "install tzdata, or set TZDIR"}});
+        message, {{"set parse_options", "pass --key TEXT, or write a number"},
+                  {"pass one, such as", "pass --key TEXT"},
+                  {"call run_now",
+                   "write it in a crontab to run at each start, or "
+                   R"(give a workflow the trigger {"frequency": "once"} to run at its first deployment)"},
+                  {"give it a value", "pass --var NAME=VALUE, or write the value here"},
+                  {"through postgres_store", "stop that one, or give each the same postgresql:// URL as its --store"},
+                  {"<nextfire/zones/", "install tzdata, or set TZDIR"}});
 }
 
 std::string read_text_file(const std::string& path) {

@@ -54,10 +54,14 @@ python_step read_python_step(const field& config) {
     if (config["code"].word().empty()) {
         config["code"].refuse("Python code that sets the dict output");
     }
-    const int timeout =
-        config["timeout"].integer(1, longest_python_timeout, static_cast<int>(defaults.timeout.count()));
+    const field limit = config["timeout"];
+    const auto timeout = std::chrono::ceil<std::chrono::seconds>(
+        limit.missing() ? defaults.timeout : limit.duration(std::chrono::days{1}));
+    if (timeout.count() < 1 || timeout.count() > longest_python_timeout) {
+        limit.refuse(compose("seconds in the range 1-{}", {longest_python_timeout}));
+    }
     return {.code = config["code"].text(),
-            .timeout = std::chrono::seconds{timeout},
+            .timeout = timeout,
             .memory_mib = config["memory_mib"].integer(64, 65'536, defaults.memory_mib)};
 }
 
