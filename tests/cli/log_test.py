@@ -25,6 +25,11 @@ class Output(StoreTest):
         self.assertNotIn("FAKE", deployment.log)
         self.assertEqual([record["output"] for record in self.history()], ['{"token":"FAKE-123"}'])
 
+    def test_a_log_that_is_closed_from_the_start_lands_in_no_step(self):
+        file = self.write(workflow(shell("seq 100 >&2; sleep 0.2; echo done")))
+        line = ["sh", "-c", 'exec "$@" <&- 2>&-', "sh", NEXTFIRE, "run", file, "--now", "flow"]
+        self.assertEqual(subprocess.check_output(line, timeout=PATIENCE), b'{"stdout":"done\\n"}\n')
+
 
 class Json(StoreTest):
     def test_each_line_is_an_object_with_the_facts_of_its_event(self):

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 from harness import (
     ONCE,
@@ -192,7 +193,9 @@ class Shutdown(StoreTest):
                 first.wait_for("blocked")
                 (keeper,) = children_of(first.process.pid)
                 pids = {"nextfire": first.process.pid, "keeper": keeper, "step": children_of(keeper)[0]}
-                subprocess.run(["kill", *(str(pids[name]) for name in order.split())], capture_output=True)
+                for name in order.split():
+                    with suppress(ProcessLookupError):  # The keeper passes its signal on.
+                        os.kill(pids[name], signal.SIGTERM)
                 self.assertEqual(first.end(sent=None), 0)
 
                 (self.folder / "go").touch()

@@ -3,6 +3,7 @@
 import signal
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from harness import ONCE, StoreTest, command, shell, until_file, workflow
 
@@ -113,3 +114,19 @@ class Store(StoreTest):
             for subcommand in [["history"], ["run", self.write(workflow())]]:
                 with self.subTest([subcommand[0], *arguments]):
                     self.assertNotIn("hunter2", self.refusal(*subcommand, *arguments))
+
+
+class Upgrade(StoreTest):
+    def test_a_store_of_the_first_release_carries_on(self):
+        with closing(sqlite3.connect(self.store[1])) as database:
+            database.executescript((Path(__file__).parent / "fixtures/version-1.sql").read_text())
+        flows = [
+            workflow(name="once", triggers=[ONCE]),
+            workflow(name="interval", triggers=["@every 36500d"]),
+            workflow(command("true"), name="cut short", triggers=[ONCE]),
+        ]
+        deployment = self.deploy({"timezone": "Europe/Berlin", "workflows": flows}, *self.store)
+        deployment.wait_for("job 'interval': deployed; next run 2124-02-06T")
+        deployment.wait_for("job 'cut short': tick 2024-03-01T.* attempt 2, succeeded")
+        deployment.end()
+        self.assertEqual([record["error"] for record in self.history("once")], ["step 1 (command): exit status 3"])

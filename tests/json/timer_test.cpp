@@ -58,6 +58,16 @@ TEST_CASE("a Timer in a run holds the run's slot but no thread, and ends when th
     }
 }
 
+TEST_CASE("a Timer that started earlier waits for what is left of it") {
+    const auto [ago, elapsed_ms] = GENERATE(table<std::chrono::seconds, int>({{3s, 5000}, {9s, 9000}}));
+    simulation jobs{nf::manual_clock{activation()}, {}};
+    json output;
+    nf::start_timer(
+        jobs, {.duration = 5}, [&](const nf::timer_result& end) { output = end.output; }, activation() - ago);
+    jobs.run_until(activation() + 2s);
+    CHECK(output["elapsed_ms"] == elapsed_ms);
+}
+
 TEST_CASE("a Timer is cancelled when its scheduler ends") {
     std::vector<bool> ends;
     {

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <filesystem>
 #include <future>
 #include <iostream>
@@ -5,6 +7,7 @@
 #include "commands.hpp"
 #include "dashboard.hpp"
 #include "deployment.hpp"
+#include "descriptor.hpp"
 #include "signals.hpp"
 #include "stores.hpp"
 
@@ -124,6 +127,15 @@ std::optional<std::string> lock_file_of(const std::optional<std::string>& store)
     return is_no_file ? std::nullopt : std::optional{path.string() + "-steps"};
 }
 
+/// Or a step's pipe could get the number of a closed standard error, and the log would be written into it.
+void open_standard_descriptors() {
+    for (int number = 0; number <= STDERR_FILENO; ++number) {
+        if (fcntl(number, F_GETFD) < 0) {
+            checked(open("/dev/null", O_RDWR), "cannot open /dev/null");
+        }
+    }
+}
+
 int run_deployed(const workflow_context& file, const run_arguments& arguments, event_log& log,
                  const signal_inbox& signals) {
     const nf::store store = arguments.store ? open_store(*arguments.store, store_use::schedule) : nf::store{};
@@ -154,6 +166,7 @@ int run_workflows_command(const run_arguments& arguments) {
     if (arguments.dashboard) {
         terminal::require();
     }
+    open_standard_descriptors();
     const signal_inbox signals;
     event_log log{choose<log_format>("--log", arguments.log, {"text", "json"})};
     // Before a store is created for a file that cannot be used.
