@@ -194,6 +194,19 @@ TEST_CASE("bad text, bad options and a name in use are refused with the cause, a
     CHECK(sim.jobs.statuses().size() == 1);
 }
 
+TEST_CASE("a null pointer or an empty function is refused as a job, a handler or a timer") {
+    bench sim;
+    void (*const null_pointer)() = nullptr;
+    const std::function<void()> empty;
+
+    CHECK(sim.jobs.try_add("@daily", null_pointer).error().message().starts_with("the job is a null pointer"));
+    CHECK_THROWS_AS(sim.jobs.add("@daily", empty), nf::exception);
+    CHECK_THROWS_AS(sim.jobs.handle("work", empty), nf::exception);
+    CHECK_THROWS_AS(sim.jobs.after(1s, null_pointer), nf::exception);
+    CHECK(sim.jobs.statuses().empty());
+    CHECK(sim.jobs.try_add("@daily", std::function<void()>{[] {}}));
+}
+
 TEST_CASE("a job returns void or result<void>, and nothing else compiles") {
     const auto returns_code = [] { return 0; };
     const auto returns_value = [](const nf::run&) { return nf::result<int>{1}; };

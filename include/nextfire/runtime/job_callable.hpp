@@ -49,13 +49,24 @@ struct job_adapter {
     }
 };
 
+/// Whether it is a null pointer, or an empty `std::function` or the like.
+template <class F>
+bool is_null(const F& callable) {
+    if constexpr (std::is_pointer_v<F> || requires { callable.operator bool() && callable != nullptr; }) {
+        return callable == nullptr;
+    } else {
+        return false;
+    }
+}
+
+/// Empty if the callable `is_null`.
 template <class F>
 job_function adapt(F&& callable) {
     static_assert(job_callable<F>,
                   "a job returns void or nextfire::result<void>, and takes a const nextfire::run& or nothing; to fail, "
                   "throw or return a nextfire::error");
     if constexpr (job_callable<F>) {
-        return job_adapter<std::decay_t<F>>{std::forward<F>(callable)};
+        return is_null(callable) ? job_function{} : job_adapter<std::decay_t<F>>{std::forward<F>(callable)};
     } else {
         return {};  // So that the assertion is the only error.
     }

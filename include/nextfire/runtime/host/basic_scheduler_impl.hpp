@@ -16,6 +16,8 @@
 namespace nextfire {
 namespace detail {
 
+inline constexpr const char* null_job_message = "the job is a null pointer or an empty function; pass one to call";
+
 inline bool edit_job(scheduler_impl& impl, job_id id, const job_edit& change) {
     return impl.change_job(id, [&](auto& jobs) { return jobs.edit(id, change); });
 }
@@ -49,6 +51,9 @@ NEXTFIRE_DEFINITION basic_scheduler::~basic_scheduler() {
 
 NEXTFIRE_DEFINITION result<job_id> basic_scheduler::add_job(job_triggers& when, detail::job_function work,
                                                             const handler_call* call, const job_options& options) {
+    if (!work && call == nullptr) {
+        return error{detail::null_job_message};
+    }
     result<std::span<trigger>> triggers = when.resolve(options.name);
     if (!triggers) {
         return std::move(triggers).error();
@@ -80,10 +85,16 @@ NEXTFIRE_DEFINITION result<std::vector<job_id>> basic_scheduler::add_all(
 }
 
 NEXTFIRE_DEFINITION void basic_scheduler::add_handler(const std::string& name, detail::job_function work) {
+    if (!work) {
+        detail::raise(detail::null_job_message);
+    }
     impl_->add_handler(name, std::move(work));
 }
 
 NEXTFIRE_DEFINITION job_id basic_scheduler::add_timer(timespan span, detail::job_function work, bool is_delay) {
+    if (!work) {
+        detail::raise(detail::null_job_message);
+    }
     const detail::job_kind kind = is_delay ? detail::job_kind::delay : detail::job_kind::timer;
     return impl_->change_memory([&](detail::engine& memory) { return memory.add_timer(span, work, kind); });
 }
