@@ -1,6 +1,7 @@
 """The docs' code samples compile, and their links lead somewhere.
 
-A ```cpp block is a whole program if it has a main. Otherwise it is statements that stand alone in a function.
+A ```cpp block is a whole program if it has a main. Of a page's other blocks the first opens a file, and each of the
+rest is statements that stand alone in a function of it. Nothing is added that a reader would not paste.
 Programs are header-only, as a newcomer builds them. The statements take the compiled mode, which is quicker.
 """
 
@@ -12,23 +13,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-PRELUDE = """
-#include <iostream>
-#include <nextfire/nextfire.hpp>
-namespace nf = nextfire;
-using namespace nf::literals;
-using namespace std::chrono;
-"""
-INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
 
 
-def samples():
+def samples(page):
     """Each sample, behind a #line that makes the compiler name the page."""
-    for page in PAGES:
-        text = page.read_text()
-        for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
-            line = text.count("\n", 0, block.start(1)) + 1
-            yield f'#line {line} "{page}"\n{block[1]}'
+    text = page.read_text()
+    for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        line = text.count("\n", 0, block.start(1)) + 1
+        yield f'#line {line} "{page}"\n{block[1]}'
 
 
 def anchors_of(page):
@@ -44,17 +36,18 @@ class Docs(unittest.TestCase):
         self.assertEqual(compiled.returncode, 0, compiled.stderr)
 
     def test_each_whole_program_compiles_as_it_stands(self):
-        programs = [sample for sample in samples() if "int main(" in sample]
+        programs = [sample for page in PAGES for sample in samples(page) if "int main(" in sample]
         self.assertTrue(programs)
         for program in programs:
             self.assert_compiles(program)
 
-    def test_each_fragment_compiles_inside_a_function(self):
-        fragments = [sample for sample in samples() if "int main(" not in sample]
-        self.assertTrue(fragments)
-        includes = "\n".join(line for fragment in fragments for line in INCLUDE.findall(fragment))
-        functions = (f"void sample_{n}() {{\n{INCLUDE.sub('', fragment)}}}" for n, fragment in enumerate(fragments))
-        self.assert_compiles(includes + PRELUDE + "\n".join(functions), "-DNEXTFIRE_SEPARATE_COMPILATION")
+    def test_each_fragment_compiles_in_a_function_after_the_opening_that_its_page_gives(self):
+        by_page = {page: [sample for sample in samples(page) if "int main(" not in sample] for page in PAGES}
+        self.assertTrue(any(by_page.values()))
+        for page, (opening, *fragments) in ((page, found) for page, found in by_page.items() if found):
+            with self.subTest(page=page.name):
+                functions = (f"void sample_{n}() {{\n{fragment}}}" for n, fragment in enumerate(fragments))
+                self.assert_compiles(opening + "\n".join(functions), "-DNEXTFIRE_SEPARATE_COMPILATION")
 
     def test_each_relative_link_leads_to_a_file_and_a_heading(self):
         for page in PAGES:
