@@ -8,18 +8,14 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-from harness import NEXTFIRE, CommandTest, command, eventually, scratch_postgres, until_file, workflow
+from harness import NEXTFIRE, StoreTest, command, eventually, scratch_postgres, until_file, workflow
 
 FAR_OFF = "@once 2200-01-01T09:00Z"
 RANGE = ["--from", "2020-01-01", "--to", "2020-01-03"]
 CHANGES = [["pause"], ["resume"], ["trigger"], ["cancel"], ["backfill", *RANGE]]
 
 
-class ControlTest(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.store = ("--store", str(self.folder / "jobs.db"))
-
+class ControlTest(StoreTest):
     def start(self, *workflows, **keys):
         daemon = self.deploy({"workflows": list(workflows), **keys}, *self.store)
         daemon.wait_for("Z started")
@@ -37,7 +33,7 @@ class ControlTest(CommandTest):
 
     def records(self, count, *arguments):
         """The history, once it has that many records."""
-        return eventually(lambda: len(found := self.json("history", *arguments)) >= count and found)
+        return eventually(lambda: len(found := self.history(*arguments)) >= count and found)
 
     def unhealthy_status(self):
         def probe():
@@ -122,6 +118,25 @@ class Changes(ControlTest):
         self.assertEqual((paused["state"], paused["next_fire"], paused["counts"]), ("paused", None, counts))
         self.assertRegex(self.text("resume", "flow"), r"^flow: resumed; next run \S+Z\n$")
         second.wait_for("job 'flow': tick .* succeeded")
+
+    def test_a_trigger_that_starts_paused_follows_resume_and_each_change_of_its_switch(self):
+        def flow(enabled):
+            return workflow(
+                triggers=[{"nodeType": "schedule_trigger", "config": {"cron": "0 9 * * *", "enabled": enabled}}]
+            )
+
+        self.assertEqual(self.call("next", "--config", self.write(flow(False))).stdout, "")
+        for store in [(), self.store]:
+            daemon = self.deploy(flow(False), *store)
+            daemon.wait_for("deployed; it is paused")
+            for enabled, outlook in [(True, "next run"), (False, "it is paused")]:
+                self.write(flow(enabled))
+                daemon.publish()
+                self.assertIn("updated; " + outlook, daemon.log)
+            daemon.end()
+        self.assertIn("resumed; next run", self.text("resume", "flow"))
+        self.start(flow(False))
+        self.assertEqual(self.report()["state"], "waiting")
 
     def test_trigger_runs_a_workflow_even_if_it_is_paused(self):
         self.start(workflow(triggers=[FAR_OFF]))

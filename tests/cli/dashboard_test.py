@@ -93,6 +93,26 @@ class Dashboard(CommandTest):
         self.open(workflow(fails_then_lasts, triggers=["@every 10ms"]))
         self.shows(r"skipped \d{3,} .*\n(.*\n)*.* failed .*exit status 3")
 
+    def test_a_workflow_that_the_file_disables_is_paused_and_can_be_resumed(self):
+        self.open(
+            workflow(triggers=[{"nodeType": "schedule_trigger", "config": {"cron": "0 9 * * *", "enabled": False}}])
+        )
+        self.shows(r"^> flow +paused")
+        self.tmux("send-keys", "r")
+        self.shows(r"^> flow +waiting")
+
+    def test_a_run_opens_with_its_whole_output_and_pages(self):
+        self.open(workflow(shell("seq 1000; exit 3")))
+        self.shows("^> flow")
+        self.tmux("send-keys", "n")
+        self.shows("manual +failed")
+        self.tmux("send-keys", "Enter", "Enter", "G")
+        self.shows(r"^979\n(\d+\n)+1000\n\d+-\d+/")
+        self.tmux("send-keys", "PageUp", "k")
+        self.shows(r"^flow: failed\n956\n")
+        self.tmux("send-keys", "Home")
+        self.shows(r"^Error\n.*exit status 3.*\n\nOutput\n")
+
     def test_resuming_a_workflow_whose_triggers_are_off_says_why_nothing_follows(self):
         self.open(workflow(triggers=[{"timeframe": "day", "frequency": 1, "enabled": False}]))
         self.shows(r"^> flow +off")

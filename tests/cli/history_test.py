@@ -1,24 +1,16 @@
 """nextfire history: which records it picks, and what it shows of them."""
 
-import json
 import sqlite3
 from contextlib import closing
 
-from harness import CommandTest, eventually, shell, workflow
+from harness import StoreTest, eventually, shell, workflow
 
 
 def days(records):
     return [(record["workflow"], record["scheduled_at"][8:10]) for record in records]
 
 
-class History(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.store = ("--store", str(self.folder / "jobs.db"))
-
-    def history(self, *arguments):
-        return json.loads(self.call("history", *self.store, "--json", *arguments).stdout)
-
+class History(StoreTest):
     def run_three_days(self, **steps):
         """Runs each workflow, in turn, for 23:00 UTC on the first three days of 2020."""
         flows = [workflow(step, name=name, triggers=["0 23 1-3 1 *"]) for name, step in steps.items()]
@@ -36,7 +28,10 @@ class History(CommandTest):
             (["--count", "2"], [("bad", "02"), ("bad", "03")]),
             (["good", "--count", "1"], [("good", "03")]),
             (["--outcome", "failed"], [("bad", "01"), ("bad", "02"), ("bad", "03")]),
-            (["--outcome", "Succeeded,failed", "--outcome", "failed", "--count", "4"], [("bad", "01"), ("bad", "02"), ("bad", "03"), ("good", "03")]),
+            (
+                ["--outcome", "Succeeded,failed", "--outcome", "failed", "--count", "4"],
+                [("bad", "01"), ("bad", "02"), ("bad", "03"), ("good", "03")],
+            ),
             (["--outcome", "failed", "good"], []),
             (["--from", "2020-01-02", "--to", "2020-01-02"], [("bad", "02"), ("good", "02")]),
             (["good", "--from", "2020-01-02", "--to", "2020-01-02", "--zone", "Asia/Tokyo"], [("good", "01")]),

@@ -141,8 +141,8 @@ void check_command_step(const command_step& step, const std::string& place, find
 std::string summary_of(const workflow& flow) {
     std::string when = flow.at_start ? "Each time that nextfire starts" : "";
     for (const nf::trigger& each : flow.saved.triggers) {
-        when +=
-            compose("{}{}{}", {when.empty() ? "" : "; ", each.when.describe(), each.enabled ? "" : " (switched off)"});
+        const bool is_on = each.enabled && flow.saved.options.enabled;
+        when += compose("{}{}{}", {when.empty() ? "" : "; ", each.when.describe(), is_on ? "" : " (switched off)"});
     }
     return compose("{}{}{}: {}",
                    {flow.place, flow.place.empty() ? "" : ": ", printable(flow.name), when.empty() ? "By hand" : when});

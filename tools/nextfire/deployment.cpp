@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "workflow_report.hpp"
+
 namespace cli {
 namespace {
 
@@ -10,6 +12,7 @@ namespace {
 bool same_workflow(const workflow& a, const workflow& b) {
     const auto same_trigger = [&](const nf::trigger& x, const nf::trigger& y) { return a.draft || x.when == y.when; };
     return a.source == b.source && a.zone.name() == b.zone.name() &&
+           a.saved.options.enabled == b.saved.options.enabled &&
            std::ranges::equal(a.saved.triggers, b.saved.triggers, same_trigger);
 }
 
@@ -134,9 +137,14 @@ void deployment::update(deployed_workflow& deployed, const workflow& flow, const
         // A fleet falls back on what a member added when another leaves, so the new version has to be an `add`.
         runs_.jobs.release(deployed.job);
         add(deployed, flow, triggers);
-    } else {
-        deployed.version->set(std::make_shared<const workflow>(flow));
-        runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+        return;
+    }
+    // As with a store, the pause stays as it was set by hand, until the file's own changes.
+    const bool was_enabled = deployed.version->get()->saved.options.enabled;
+    deployed.version->set(std::make_shared<const workflow>(flow));
+    runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+    if (flow.saved.options.enabled != was_enabled) {
+        was_enabled ? runs_.jobs.pause(deployed.job) : runs_.jobs.resume(deployed.job);
     }
 }
 
@@ -157,7 +165,7 @@ void deployment::announce(const deployed_workflow& deployed, const char* verb) {
         return;
     }
     const std::shared_ptr<const workflow> flow = deployed.version->get();
-    std::string outlook = status->next_fire ? "next run " + nf::to_iso(*status->next_fire) : "no run is scheduled";
+    std::string outlook = outlook_text(*status, flow->saved.triggers);
     if (flow->draft || status->state == nf::job_state::paused) {
         outlook = flow->draft ? "it is a draft, and does not fire" : "it is paused";
     }

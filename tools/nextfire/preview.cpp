@@ -57,6 +57,7 @@ void preview::read_config(const schedule_source& source) {
             print_warnings(flow.saved);
             for (const nf::trigger& each : flow.saved.triggers) {
                 triggers_.push_back(each);
+                triggers_.back().enabled = each.enabled && flow.saved.options.enabled;
                 triggers_.back().name = compose("{}: {}", {flow.name, each.name});
             }
         }

@@ -30,6 +30,20 @@ word_list lone_workflow_keys() {
     return workflow_keys() + word_list{"timezone", "variables"};
 }
 
+/// Joining turns a trigger's pause into its switch, so as not to silence the others. Where every trigger starts paused
+/// there are no others, so the workflow does, and `resume` can start it.
+nf::saved_trigger join_keeping_pause(std::vector<nf::saved_trigger> parts) {
+    const bool is_paused = !parts.empty() && std::ranges::none_of(parts, [](const nf::saved_trigger& part) {
+        return part.options.enabled;
+    });
+    for (nf::saved_trigger& part : parts) {
+        part.options.enabled = part.options.enabled || is_paused;
+    }
+    nf::saved_trigger joined = nf::join_triggers(std::move(parts));
+    joined.options.enabled = !is_paused;
+    return joined;
+}
+
 /// Reads the workflows of one file.
 class workflow_reader {
 public:
@@ -92,7 +106,7 @@ private:
                 found_.attempt([&] { parts.push_back(in_file_zone(draft ? read_draft(item) : read_deployed(item))); });
             }
         });
-        nf::saved_trigger joined = nf::join_triggers(std::move(parts));
+        nf::saved_trigger joined = draft ? nf::join_triggers(std::move(parts)) : join_keeping_pause(std::move(parts));
         if (options_.allow_unscheduled && joined.triggers.empty() && found_.mistakes().size() == mistakes_before) {
             list.fail("each workflow is archived, or has no Schedule Trigger, Cron or Interval node; add one that has");
         }
