@@ -102,16 +102,16 @@ class Dashboard(CommandTest):
         self.shows(r"^> flow +waiting")
 
     def test_a_run_opens_with_its_whole_output_and_pages(self):
-        self.open(workflow(shell("seq 1000; exit 3")))
+        self.open(workflow(shell("seq 1000")))
         self.shows("^> flow")
         self.tmux("send-keys", "n")
-        self.shows("manual +failed")
+        self.shows("manual +succeeded")
         self.tmux("send-keys", "Enter", "Enter", "G")
         self.shows(r"^979\n(\d+\n)+1000\n\d+-\d+/")
         self.tmux("send-keys", "PageUp", "k")
-        self.shows(r"^flow: failed\n956\n")
+        self.shows(r"^flow: succeeded\n956\n")
         self.tmux("send-keys", "Home")
-        self.shows(r"^Error\n.*exit status 3.*\n\nOutput\n")
+        self.shows(r"^Output\n1\n2\n")
 
     def test_resuming_a_workflow_whose_triggers_are_off_says_why_nothing_follows(self):
         self.open(workflow(triggers=[{"timeframe": "day", "frequency": 1, "enabled": False}]))

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from harness import StoreTest, eventually, shell, workflow
+from harness import StoreTest, command, eventually, shell, workflow
 
 
 def days(records):
@@ -60,6 +60,18 @@ class History(StoreTest):
         self.assertRegex(lines[0], r" bad \(backfill of trigger 1\)$")
         self.assertEqual(lines[1:3], ["  Error:", "    step 1 (command): exit status 3"])
         self.assertEqual(lines[4:], ["  Output:", "    a       b", "    ", r"    \x1b[2Jc"])
+
+    def test_any_other_output_is_shown_as_it_is(self):
+        text = r'{"stdout":"a\nb","total":12345678901234567890123}'
+        self.run_three_days(good=command("printf", "%s", text))
+        self.assertEqual(self.call("history", *self.store, "--output").stdout.splitlines()[2], "    " + text)
+
+    def test_an_output_that_was_too_long_to_keep_shows_its_first_lines(self):
+        self.run_three_days(chatty=shell("seq 20000"))
+        lines = self.call("history", *self.store, "--count", "1", "--output").stdout.splitlines()
+        self.assertGreater(len(lines), 9000)
+        self.assertEqual(lines[2:-1], [f"    {number}" for number in range(1, len(lines) - 2)])
+        self.assertEqual(lines[-1], "    (the rest was not kept)")
 
     def test_the_one_offs_of_another_program_in_the_store_are_left_out(self):
         self.run_three_days(good=shell("true"), other=shell("true"))

@@ -48,6 +48,11 @@ public:
         changed_.notify_all();
     }
 
+    void flush() {
+        std::unique_lock lock{mutex_};
+        changed_.wait_for(lock, std::chrono::seconds{2}, [this] { return lines_.empty() && !is_writing_; });
+    }
+
     void close() {
         std::unique_lock lock{mutex_};
         is_closed_ = true;
@@ -70,7 +75,10 @@ private:
     /// Empty only once the queue is closed.
     std::vector<std::string> take() {
         std::unique_lock lock{mutex_};
+        is_writing_ = false;
+        changed_.notify_all();
         changed_.wait(lock, [this] { return !lines_.empty() || is_closed_; });
+        is_writing_ = true;
         if (dropped_ > 0) {
             lines_.push_back(notice_of_(std::exchange(dropped_, 0)));
         }
@@ -86,6 +94,7 @@ private:
     std::vector<std::string> lines_;
     std::size_t size_ = 0;
     std::size_t dropped_ = 0;
+    bool is_writing_ = false;
     bool is_closed_ = false;
     bool is_done_ = false;
 };
@@ -101,6 +110,10 @@ line_queue::~line_queue() {
 
 void line_queue::push(std::string line) {
     state_->push(std::move(line));
+}
+
+void line_queue::flush() {
+    state_->flush();
 }
 
 }  // namespace cli

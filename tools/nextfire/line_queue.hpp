@@ -22,6 +22,9 @@ public:
     /// `line` has its line end.
     void push(std::string line);
 
+    /// Waits up to two seconds for the lines so far to be written.
+    void flush();
+
 private:
     class state;
 

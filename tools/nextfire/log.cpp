@@ -79,6 +79,9 @@ void event_log::write_problem(std::string_view name, std::string_view text) {
 void event_log::leave_terminal_alone(bool alone) {
     const std::scoped_lock lock{mutex_};
     quiet_ = alone && isatty(STDERR_FILENO) != 0;
+    if (quiet_) {
+        lines_.flush();  // Or lines that are still on their way would land on the picture.
+    }
 }
 
 std::string event_log::latest() const {

@@ -1,5 +1,6 @@
 #include "run_details.hpp"
 
+#include <optional>
 #include <sstream>
 
 namespace cli {
@@ -25,11 +26,20 @@ std::vector<std::string> printable_lines(const std::string& text) {
     return lines;
 }
 
-/// What a command printed, if `output` only wraps that; otherwise `output` as it is.
+/// What a command printed, if `output` only wraps that.
+std::optional<std::string> stdout_in(const std::string& output) {
+    const json value = json::parse(output, nullptr, false);
+    const bool is_wrapper = value.size() == 1 && value.contains("stdout") && value.at("stdout").is_string();
+    return is_wrapper ? std::optional{value.at("stdout").get<std::string>()} : std::nullopt;
+}
+
+/// The same, even if the record has kept only the start of it; or else `output` as it is.
 std::string unwrapped(const std::string& output) {
-    const nf::result<json> value = nf::parse_json(output);
-    const bool is_wrapper = value && value->size() == 1 && value->contains("stdout") && value->at("stdout").is_string();
-    return is_wrapper ? value->at("stdout").get<std::string>() : output;
+    if (json::accept(output)) {
+        return stdout_in(output).value_or(output);
+    }
+    const std::optional<std::string> start = stdout_in(output.substr(0, output.rfind("\\n")) + R"("})");
+    return start ? *start + "\n(the rest was not kept)" : output;
 }
 
 }  // namespace
