@@ -35,6 +35,13 @@ class Deploying(CommandTest):
         for _ in range(2):
             deployment.wait_for(r"job 'a\\x0ab\\x1b': tick .* failed after \d+ ms: step 1 \(command\): exit status 1")
 
+    def test_as_many_steps_as_may_run_at_once_fit_in_the_usual_limit_on_descriptors(self):
+        waiting = shell("echo >> runs; exec sleep 600")
+        file = flows(*(workflow(waiting, name=str(number), triggers=[ONCE]) for number in range(180)))
+        deployment = self.deploy(file, "--store", str(self.folder / "jobs.db"), under=["prlimit", "--nofile=1024"])
+        eventually(lambda: len(self.lines("runs")) == 180, lambda: f"{len(self.lines('runs'))} have started")
+        deployment.end(signal.SIGKILL)
+
     def test_a_closed_log_ends_nothing(self):
         file = self.write(workflow(shell("echo >> runs"), triggers=[OFTEN]))
         with subprocess.Popen([NEXTFIRE, "run", file], stderr=subprocess.PIPE) as process:

@@ -110,7 +110,11 @@ class Command(CommandTest):
         for step in [command("true"), python("output = {}")]:
             with self.subTest(step):
                 self.by_hand(CHATTY, step)
-        for steps in [[command("cat")], [python("output = input_data")], [{"type": "timer"}, command("cat")]]:
+        for steps in [
+            [command("cat", "/dev/stdin")],
+            [python("output = input_data")],
+            [{"type": "timer"}, command("cat")],
+        ]:
             with self.subTest(steps):
                 self.assertIn("the step before printed more than 16 MiB", self.failure_of(CHATTY, *steps))
 

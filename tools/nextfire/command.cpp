@@ -30,13 +30,14 @@ step_result run_command(const command_step& step, const step_data& input, std::m
     // Only by running a program can we tell whether it needs its input. If that is not whole, it gets a blank line.
     const process_request request{.arguments = step.arguments,
                                   .input = step.input ? *step.input : (input.is_whole() ? input.text() : "") + '\n',
+                                  .watches_input = !step.input && !input.is_whole(),
                                   .directory = step.directory,
                                   .environment = std::move(variables),
                                   .timeout = step.timeout,
                                   .max_output_mib = nf::max_json_size >> 20U,
                                   .may_overflow = true};
     process_result done = supervise(request, observer);
-    if (done.has_read_input && !step.input && !input.is_whole() && done.ending.outcome != nf::outcome::cancelled) {
+    if (done.has_read_input && done.ending.outcome != nf::outcome::cancelled) {
         return lacking_input();
     }
     if (done.ending.outcome != nf::outcome::succeeded) {

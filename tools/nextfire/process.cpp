@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <utility>
 
 #include "common.hpp"
@@ -17,8 +19,8 @@ namespace {
 
 /// A pipe that the child writes to, and that we read without blocking.
 struct child_pipe {
-    descriptor ours;
-    descriptor theirs;
+    descriptor ours{-1};
+    descriptor theirs{-1};
 
     static child_pipe open() {
         std::array<int, 2> ends{};
@@ -42,6 +44,13 @@ struct child_pipe {
     }
 };
 
+/// Unlike a file, a pipe shows that it has been read even by a program that opens /dev/stdin anew.
+descriptor pipe_holding(std::string_view content) {
+    child_pipe pipe = child_pipe::open();
+    checked(write(pipe.theirs.number(), content.data(), content.size()), "write");
+    return std::move(pipe.ours);
+}
+
 std::vector<std::string> environment_of(const process_request& request) {
     std::vector<std::string> variables = request.inherit_environment ? own_environment() : std::vector<std::string>{};
     std::erase_if(variables, [&](const std::string& variable) {
@@ -57,7 +66,9 @@ std::vector<std::string> environment_of(const process_request& request) {
 class supervisor {
 public:
     supervisor(const process_request& request, const process_observer& observer)
-        : request_{request}, observer_{observer}, input_{file_holding(request.input)} {}
+        : request_{request},
+          observer_{observer},
+          input_{request.watches_input ? pipe_holding(request.input) : file_holding(request.input)} {}
 
     process_result run() {
         const kept_program program = start();
@@ -72,7 +83,7 @@ public:
         }
         errors_.finish();
         process_ending ending = judge(*report);
-        return {std::move(ending), std::move(output_), has_overflowed_, lseek(input_.number(), 0, SEEK_CUR) > 0};
+        return {std::move(ending), std::move(output_), has_overflowed_, has_read_input()};
     }
 
 private:
@@ -82,6 +93,11 @@ private:
     static constexpr std::size_t end_size = 32'768;
 
     kept_program start() {
+        // One at a time, since a start needs three times the descriptors that a running program does.
+        static std::mutex starting;
+        const std::scoped_lock lock{starting};
+        out_ = child_pipe::open();
+        err_ = child_pipe::open();
         const descriptor out = std::move(out_.theirs);
         const descriptor err = std::move(err_.theirs);
         const descriptor extra = file_holding(request_.descriptor_3);
@@ -97,6 +113,12 @@ private:
         std::array<pollfd, 3> sources{
             {{out_.ours.number(), POLLIN, 0}, {err_.ours.number(), POLLIN, 0}, {program.socket(), POLLIN, 0}}};
         poll(sources.data(), sources.size(), 50);
+    }
+
+    [[nodiscard]] bool has_read_input() const {
+        int unread = 0;
+        return request_.watches_input && ioctl(input_.number(), FIONREAD, &unread) == 0 &&
+               std::cmp_less(unread, request_.input.size());
     }
 
     void collect() {
@@ -156,8 +178,8 @@ private:
     const process_request& request_;
     const process_observer& observer_;
     descriptor input_;
-    child_pipe out_ = child_pipe::open();
-    child_pipe err_ = child_pipe::open();
+    child_pipe out_;
+    child_pipe err_;
     std::string output_;
     bool has_overflowed_ = false;
     printed_lines errors_{observer_.log, most_lines_logged};

@@ -16,11 +16,12 @@ namespace cli {
 
 /// A program to run, and the limits on it.
 struct process_request {
-    std::vector<std::string> arguments{};              ///< The first is looked up on PATH. No shell reads them.
-    std::string input{};                               ///< Its standard input. It need not read any.
-    std::string descriptor_3{};                        ///< What it can read from descriptor 3, if not empty.
-    std::string directory{};                           ///< Where it starts; empty for here.
-    bool inherit_environment = true;                   ///< If false, its environment is only `environment`.
+    std::vector<std::string> arguments{};  ///< The first is looked up on PATH. No shell reads them.
+    std::string input{};                   ///< Its standard input. It need not read any.
+    bool watches_input = false;       ///< If so, the result says whether it read `input`, which must be under 4 KiB.
+    std::string descriptor_3{};       ///< What it can read from descriptor 3, if not empty.
+    std::string directory{};          ///< Where it starts; empty for here.
+    bool inherit_environment = true;  ///< If false, its environment is only `environment`.
     std::map<std::string, std::string> environment{};  ///< Laid over what it inherits.
     std::optional<std::chrono::seconds> timeout{};     ///< It is ended after this long.
     std::size_t max_output_mib = 1;                    ///< No more of its standard output is kept.
@@ -53,7 +54,7 @@ struct process_result {
     process_ending ending{};
     std::string output{};         ///< Its standard output or, if that has overflowed, the end of it.
     bool has_overflowed = false;  ///< Whether it wrote more than `max_output_mib`.
-    bool has_read_input = false;  ///< Whether it read any of its standard input.
+    bool has_read_input = false;  ///< See `watches_input`.
 };
 
 /// Runs a program to its end, under a keeper, so that it does not outlive nextfire.
