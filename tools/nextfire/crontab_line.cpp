@@ -234,12 +234,12 @@ cron_command read_cron_command(std::string_view text, std::vector<std::string>& 
     if ((text.size() - text.find_last_not_of('\\')) % 2 == 0) {
         fail("a crontab has no continued lines; remove the backslash, and write the command on one line");
     }
-    const std::size_t percents = std::ranges::count(text, '%');
+    const auto percents = std::ranges::count(text, '%');
     cron_command command{.line = take_to_percent(text), .input = {}};
     while (!text.empty()) {
         command.input += take_to_percent(text) + '\n';
     }
-    if (std::cmp_less(std::ranges::count(command.line, '%'), percents)) {
+    if (std::ranges::count(command.line, '%') < percents) {
         if (shell_line{command.line}.is_open()) {
             fail(R"(% ends the command, here inside quotes or brackets; write \% for each percent sign)");
         }
