@@ -87,17 +87,19 @@ void dashboard::draw() {
         picked_.reset();
     }
 
-    // Two rows go to the title, one to the headings and two to the foot. Runs get at least a third of the rest or,
-    // where that is too little to share, all but one row while the keys move among them.
+    // Two rows go to the title, one to the headings and two to the foot. Runs get at least a third of the rest.
+    // Where that is too little to share, it goes to the list that the keys move in.
     const int body = std::max(screen_.height() - 5, 1);
-    const int crowded = picked_ ? 1 : body;
-    const int listed = std::min(count, body < 9 ? crowded : body * 2 / 3 - 2);
-    const int runs = body - listed - 3;
+    const int listed = std::min(count, body < 9 ? body : body * 2 / 3 - 2);
+    const bool runs_alone = picked_ && body < 9;
+    const int runs = runs_alone ? body : body - listed - 3;
     page_ = std::max(picked_ ? runs : listed, 1);
     draw_title();
-    draw_workflows(2, listed);
+    if (!runs_alone) {
+        draw_workflows(2, listed);
+    }
     if (count > 0 && runs > 0) {
-        draw_runs(listed + 4, runs);
+        draw_runs(runs_alone ? 1 : listed + 4, runs);
     }
     draw_foot(listed < count);
 }
@@ -143,9 +145,9 @@ void dashboard::draw_workflows(int top, int rows) {
     draw_table(screen_, top, margin,
                {{"WORKFLOW", 14, 0},
                 {"STATE", 0, 1},
-                {"NEXT RUN", 0, 3},
+                {"NEXT RUN", 0, 4},
                 {"IN", 0, 2},
-                {"LAST RUN", 0, 4},
+                {"LAST RUN", 0, 3},
                 {"SCHEDULE", 20, 5}},
                lines);
     screen_.write(top + 1 + selected_ - first, 0, 1, rows > 0 ? ">" : "", picked_ ? ink::faint : ink::heading);

@@ -136,8 +136,11 @@ std::vector<std::string> terminal::wrap(std::string_view text, int room) {
         const std::string_view bytes = take_character(rest);
         const int needed = wcwidth(widen_character(bytes));
         if (used > 0 && used + needed > room) {
-            parts.emplace_back();
-            used = 0;
+            const std::size_t space = parts.back().rfind(' ');
+            std::string word = space == std::string::npos || bytes == " " ? "" : parts.back().substr(space + 1);
+            parts.back().resize(parts.back().size() - word.size());
+            used = cells(word);
+            parts.push_back(std::move(word));
         }
         parts.back() += bytes;
         used += needed;

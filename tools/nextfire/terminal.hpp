@@ -49,7 +49,7 @@ public:
     /// How many cells `text` takes.
     static int cells(std::string_view text);
 
-    /// `text` in parts of at most `room` cells, with control characters spelt out. There is always at least one.
+    /// `text` in one or more parts of at most `room` cells, broken between words where it can be.
     static std::vector<std::string> wrap(std::string_view text, int room);
 
     /// Starts a new picture.
