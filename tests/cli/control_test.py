@@ -59,7 +59,7 @@ class Status(ControlTest):
         lines = self.text("status").splitlines()
         self.assertEqual(lines[:3], ["healthy", f"daemon {daemon.process.pid} on {os.uname().nodename}: 1 running", ""])
         self.assertEqual(lines[3], "WORKFLOW  STATE    RUNS       NEXT RUN              LAST RUN  SCHEDULE")
-        self.assertEqual(lines[4], "import    running  1 running  -                     -         By hand")
+        self.assertEqual(lines[4], "import    running  1 running  -                     -         -")
         self.assertRegex(lines[5], "^plan      off                 -                     -         At 09:00")
         self.assertRegex(lines[6], "^report    waiting             2200-01-01T09:00:00Z  failed    Once")
         status = self.json("status", "report")

@@ -135,12 +135,13 @@ void dashboard::draw_workflows(int top, int rows) {
         const std::shared_ptr<const workflow> flow = deployed.version->get();
         const nf::job_status status = jobs_.status(deployed.job).value_or(nf::job_status{});
         const std::vector<nf::run_record>& runs = history_of(status);
-        lines.push_back({{flow->name, i == selected_ ? ink::heading : ink::plain},
-                         state_cell(*flow, status),
-                         {status.next_fire ? local_text(*status.next_fire, flow->zone) : "-"},
-                         {status.next_fire ? countdown_text(*status.next_fire - jobs_.now()) : "-"},
-                         runs.empty() ? table_cell{"-"} : outcome_cell(runs.front()),
-                         {schedules_text(flow->saved.triggers), ink::faint}});
+        lines.push_back(
+            {{flow->name, i == selected_ ? ink::heading : ink::plain},
+             state_cell(*flow, status),
+             {status.next_fire ? local_text(*status.next_fire, flow->zone) : "-"},
+             {status.next_fire ? countdown_text(*status.next_fire - jobs_.now()) : "-"},
+             runs.empty() ? table_cell{"-"} : outcome_cell(runs.front()),
+             {schedules_text(flow->saved.triggers, flow->at_start ? "At start-up" : "By hand"), ink::faint}});
     }
     draw_table(screen_, top, margin,
                {{"WORKFLOW", 14, 0},

@@ -46,6 +46,7 @@ std::string unwrapped(const std::string& output) {
 
 std::vector<run_detail> details_of(const nf::run_record& record) {
     std::vector<run_detail> details;
+    details.reserve(record.earlier_errors.size() + 2);
     for (const std::string& error : record.earlier_errors) {
         details.push_back({"Earlier error", printable_lines(error), true});
     }

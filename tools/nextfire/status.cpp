@@ -63,7 +63,7 @@ void print_workflows(const std::vector<workflow_report>& reports) {
                         {runs_text(job.status)},
                         {job.status.next_fire ? nf::to_iso(*job.status.next_fire) : "-"},
                         {std::string{job.last_outcome ? to_string(*job.last_outcome) : "-"}},
-                        {schedules_text(job.definition.triggers)}});
+                        {schedules_text(job.definition.triggers, "-")}});
     }
     std::cout << '\n';
     print_table({{"WORKFLOW"}, {"STATE"}, {"RUNS"}, {"NEXT RUN"}, {"LAST RUN"}, {"SCHEDULE"}}, rows);

@@ -9,7 +9,7 @@ bool is_switched_off(std::span<const nf::trigger> triggers) {
     return !triggers.empty() && std::ranges::none_of(triggers, &nf::trigger::enabled);
 }
 
-std::string schedules_text(std::span<const nf::trigger> triggers) {
+std::string schedules_text(std::span<const nf::trigger> triggers, std::string_view otherwise) {
     const bool shows_all = is_switched_off(triggers);
     std::string text;
     for (const nf::trigger& each : triggers) {
@@ -17,7 +17,7 @@ std::string schedules_text(std::span<const nf::trigger> triggers) {
             text += (text.empty() ? "" : "; ") + each.when.describe();
         }
     }
-    return text.empty() ? "By hand" : text;
+    return text.empty() ? std::string{otherwise} : text;
 }
 
 std::string outlook_text(const nf::job_status& status, std::span<const nf::trigger> triggers) {
@@ -62,7 +62,7 @@ json workflow_report::as_json() const {
     json report = job_.status;
     report["state"] = state();
     report["last_outcome"] = job_.last_outcome ? json(to_string(*job_.last_outcome)) : json();
-    report["schedule"] = schedules_text(job_.definition.triggers);
+    report["schedule"] = schedules_text(job_.definition.triggers, "");
     return report;
 }
 

@@ -14,8 +14,8 @@ namespace cli {
 /// Whether there are triggers, and the file has every one of them switched off.
 bool is_switched_off(std::span<const nf::trigger> triggers);
 
-/// The schedules of the triggers in English; "By hand" if there are none. One that is off counts only if all are.
-std::string schedules_text(std::span<const nf::trigger> triggers);
+/// The schedules of the triggers in English, or `otherwise` if none. One that is off counts only if all are.
+std::string schedules_text(std::span<const nf::trigger> triggers, std::string_view otherwise);
 
 /// "no run is scheduled" with its cause, or "next run" with the time.
 std::string outlook_text(const nf::job_status& status, std::span<const nf::trigger> triggers);
