@@ -27,6 +27,10 @@ json workflow_fields(std::string_view name) {
     return name.empty() ? json::object() : json{{"workflow", json_string(name)}};
 }
 
+bool is_empty_text(const json& value) {
+    return value.is_string() && value.get_ref<const std::string&>().empty();
+}
+
 json event_fields(const nf::event& event) {
     const json whole = event;
     json fields = workflow_fields(event.job_name);
@@ -37,7 +41,7 @@ json event_fields(const nf::event& event) {
     }
     const json& record = whole["record"];
     for (const char* key : {"scheduled_at", "trigger", "attempt", "outcome", "duration_ms", "ticks", "error"}) {
-        if (record.contains(key) && !record[key].is_null() && record[key] != "") {
+        if (record.contains(key) && !record[key].is_null() && !is_empty_text(record[key])) {
             fields[key] = record[key];
         }
     }

@@ -77,8 +77,8 @@ public:
             wait_for_news(program);
             report = program.take_report();  // Before reading, so that the last read follows the last write.
             collect();
-            if (!report && !early_end_ && (early_end_ = reason_to_end())) {
-                program.end_early();
+            if (!report && !early_end_) {
+                enforce_limits(program);
             }
         }
         errors_.finish();
@@ -150,6 +150,13 @@ private:
             return {{nf::outcome::timed_out, std::string{workflow_timeout_message}}};
         }
         return observer_.stop_requested() ? process_ending{nf::outcome::cancelled, "stopped"} : overflow();
+    }
+
+    void enforce_limits(const kept_program& program) {
+        early_end_ = reason_to_end();
+        if (early_end_) {
+            program.end_early();
+        }
     }
 
     process_ending judge(const keeper_report& report) {
