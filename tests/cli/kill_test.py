@@ -17,7 +17,7 @@ SEED = int(os.environ.get("NEXTFIRE_SEED", random.randrange(2**32)))
 
 
 def step(number):
-    """Notes its start and its end, and counts on in its output. A grandchild holds a lock that an overlap would miss."""
+    """Notes its start and its end, and counts on in its output. Its grandchild holds a lock, to show an overlap."""
     work = f'echo "start $NEXTFIRE_RUN_ID {number}" >> notes; sleep 0.1; echo "end $NEXTFIRE_RUN_ID {number}" >> notes'
     passing_on = """echo '{"steps": "1"}'""" if number == 1 else f"""sed 's/"}}/{number}"}}/'"""
     return shell(f"flock --nonblock lock sh -c '{work}' || echo overlap >> overlaps; {passing_on}")
