@@ -20,16 +20,16 @@ if(NOT (CURSES_FOUND AND CLI11_FOUND AND TARGET nextfire::json AND TARGET nextfi
 endif()
 
 foreach(script executor list_files)
-  file(READ python/${script}.py ${script}_script)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS python/${script}.py)
+  file(READ steps/python/${script}.py ${script}_script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS steps/python/${script}.py)
 endforeach()
-configure_file(python/python_scripts.hpp.in python_scripts.hpp @ONLY)
+configure_file(steps/python/python_scripts.hpp.in python_scripts.hpp @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
 add_executable(nextfire_cli ${sources})
 # One unit, since parsing the libraries costs more than the command does.
 set_target_properties(nextfire_cli PROPERTIES OUTPUT_NAME nextfire UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(nextfire_cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(nextfire_cli PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(nextfire_cli PRIVATE
   nextfire::compiled nextfire::json nextfire::postgres nextfire::sqlite CLI11::CLI11 ${CURSES_LIBRARIES})
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <nextfire/ext/json.hpp>
 
+// What every part of the command uses: the errors for bad input, and the reading and writing of text.
 namespace cli {
 
 namespace nf = nextfire;
@@ -59,31 +58,7 @@ std::string dump(const json& value);
 /// `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 json json_string(std::string_view text);
 
-/// `{"ok": false, "error": ...}`: the reply to a call of a tool that failed.
-json tool_failure(const nf::error& cause);
-
 /// `text` without the ASCII white space around it.
 std::string_view trim(std::string_view text);
-
-/// `number` with zeros before it, up to `width` digits.
-std::string padded(std::int64_t number, std::size_t width = 2);
-
-/// "2027-03-14T06:00:00.000Z": `time` in UTC, always with milliseconds, so that lines of a log align.
-std::string precise_text(nf::instant time);
-
-/// "Sun 2027-03-14 03:00:00": `time` on the clocks of `where`.
-std::string local_text(nf::instant time, const nf::zone& where);
-
-/// "250 ms", "4.2 s", "3m 05s", "2h 10m", "3d 4h".
-std::string span_text(std::chrono::milliseconds span);
-
-/// What started a run: "manual", the trigger's name, or "backfill of" that.
-std::string cause_text(const nf::run_record& record);
-
-/// "succeeded", or for a stretch "missed 12".
-std::string outcome_text(const nf::run_record& record);
-
-/// How long the run took; "-" if it never started.
-std::string duration_text(const nf::run_record& record);
 
 }  // namespace cli

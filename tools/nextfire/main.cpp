@@ -8,9 +8,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "commands.hpp"
 #include "common.hpp"
-#include "keeper.hpp"
+#include "process/keeper.hpp"
+#include "subcommands/subcommands.hpp"
 
 namespace cli {
 namespace {
@@ -157,8 +157,8 @@ private:
     }
 
     void define_run() {
-        CLI::App& command = add_command("run", "Deploy workflows. SIGHUP reads the file again; SIGTERM drains",
-                                        run_workflows_command, run_);
+        CLI::App& command =
+            add_command("run", "Deploy workflows. SIGHUP reads the file again; SIGTERM drains", run_command, run_);
         command.add_option("file", run_.file, "A workflow file or a crontab")->required()->type_name("FILE");
         add_variables(command, run_.variables);
         add_number(command, "--drain", run_.drain_seconds, 0, "How many seconds runs get to finish on the way out");

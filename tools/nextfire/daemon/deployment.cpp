@@ -1,0 +1,178 @@
+#include "daemon/deployment.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "display/wording.hpp"
+
+namespace cli {
+namespace {
+
+/// Whether `a` and `b` fire alike: the text of a workflow may stay while its variables or its zone change.
+bool same_workflow(const workflow& a, const workflow& b) {
+    const auto same_trigger = [&](const nf::trigger& x, const nf::trigger& y) { return a.draft || x.when == y.when; };
+    return a.source == b.source && a.zone.name() == b.zone.name() &&
+           a.saved.options.enabled == b.saved.options.enabled &&
+           std::ranges::equal(a.saved.triggers, b.saved.triggers, same_trigger);
+}
+
+/// `triggers`, less the fire at activation of each that `before` has had it for: an edit causes no run.
+std::vector<nf::trigger> without_repeats(std::vector<nf::trigger> triggers, const workflow& before, nf::instant now) {
+    for (nf::trigger& each : triggers) {
+        const auto has_fired = [&](const nf::trigger& old) { return old.enabled && old.when == each.when; };
+        if (each.since && std::ranges::any_of(before.saved.triggers, has_fired)) {
+            // With no `since`, a one-shot that has only just passed would run.
+            each.since = each.when.is_one_shot() ? std::optional{now} : std::nullopt;
+        }
+    }
+    return triggers;
+}
+
+std::vector<nf::trigger> switched_off(std::vector<nf::trigger> triggers) {
+    for (nf::trigger& each : triggers) {
+        each.enabled = false;
+    }
+    return triggers;
+}
+
+}  // namespace
+
+deployment::deployment(workflow_context file, run_context runs, nf::store store)
+    : file_{std::move(file)}, runs_{std::move(runs)}, store_{std::move(store)} {}
+
+std::vector<workflow> deployment::read() {
+    const std::string document = read_text_file(file_.path);
+    read_workflows(document, file_);  // A trial, so that a file with a mistake activates nothing.
+
+    const nf::instant now = runs_.jobs.now();
+    workflow_context context = file_;
+    context.activation = [&](const std::string& identity) {
+        if (store_ && !activations_.contains(identity)) {
+            const std::string first = store_.remember("activation " + identity, nf::to_iso(now)).value();
+            activations_.emplace(identity, nf::parse_instant(first).value());
+        }
+        return activations_.try_emplace(identity, now).first->second;
+    };
+    return read_workflows(document, context);
+}
+
+void deployment::publish() {
+    const std::vector<workflow> flows = read();
+    std::map<std::string, deployed_workflow> earlier;
+    for (deployed_workflow& deployed : std::exchange(workflows_, {})) {
+        earlier.emplace(deployed.version->get()->name, std::move(deployed));
+    }
+    for (const workflow& flow : flows) {
+        workflows_.push_back(carry_over(flow, earlier));
+    }
+    for (const auto& [name, gone] : earlier) {
+        if (!logging_failure(name, [this, &deployed = gone] { retire(deployed); })) {
+            workflows_.push_back(gone);
+        }
+    }
+}
+
+void deployment::run_at_start() {
+    for (const deployed_workflow& deployed : workflows_) {
+        const std::shared_ptr<const workflow> flow = deployed.version->get();
+        if (!flow->at_start) {
+            continue;
+        }
+        try {
+            if (runs_.jobs.status(deployed.job).value_or(nf::job_status{}).state != nf::job_state::paused) {
+                runs_.jobs.run_now(deployed.job);
+            }
+        } catch (const nf::exception& failure) {
+            runs_.log.write_problem(flow->name, compose("its run at start-up is lost: {}", {failure.what()}));
+        }
+    }
+}
+
+deployed_workflow deployment::carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier) {
+    const auto present = earlier.extract(flow.name);
+    const auto absent = absent_.find(flow.name);
+    const bool is_back = absent != absent_.end();
+    deployed_workflow deployed{.version = std::make_shared<current_version>(std::make_shared<const workflow>(flow))};
+    if (present || is_back) {
+        deployed = present ? present.mapped() : absent->second;
+    }
+    logging_failure(flow.name, [&] {
+        const std::shared_ptr<const workflow> before = deployed.version->get();
+        if (!runs_.jobs.status(deployed.job)) {
+            add(deployed, flow, flow.saved.triggers);
+            announce(deployed, "deployed");
+        } else if (is_back || !same_workflow(*before, flow)) {
+            update(deployed, flow, without_repeats(flow.saved.triggers, *before, runs_.jobs.now()));
+            announce(deployed, is_back ? "deployed" : "updated");
+        }
+        absent_.erase(flow.name);
+    });
+    return deployed;
+}
+
+bool deployment::logging_failure(const std::string& name, const std::function<void()>& change) {
+    try {
+        change();
+        return true;
+    } catch (const nf::exception& failure) {
+        runs_.log.write_problem(name,
+                                compose("not published; reload when the store works again: {}", {failure.what()}));
+        return false;
+    }
+}
+
+void deployment::add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {
+    deployed.version->set(std::make_shared<const workflow>(flow));
+    auto work = [version = deployed.version, runs = runs_](const nf::run& fired) {
+        execute(version->get(), fired, runs);
+    };
+    deployed.job = {};  // If the store refuses it, the next publish tries again.
+    deployed.job = runs_.jobs.add(triggers, std::move(work), job_options_of(flow));
+    // A store remembers switches, but the file decides them.
+    runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+}
+
+void deployment::update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {
+    if (store_) {
+        // A fleet falls back on what a member added when another leaves, so the new version has to be an `add`.
+        runs_.jobs.release(deployed.job);
+        add(deployed, flow, triggers);
+        return;
+    }
+    // As with a store, the pause stays as it was set by hand, until the file's own changes.
+    const bool was_enabled = deployed.version->get()->saved.options.enabled;
+    deployed.version->set(std::make_shared<const workflow>(flow));
+    runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+    if (flow.saved.options.enabled != was_enabled) {
+        was_enabled ? runs_.jobs.pause(deployed.job) : runs_.jobs.resume(deployed.job);
+    }
+}
+
+void deployment::retire(const deployed_workflow& deployed) {
+    const std::shared_ptr<const workflow> flow = deployed.version->get();
+    if (store_) {
+        runs_.jobs.release(deployed.job);
+    } else {
+        runs_.jobs.update(deployed.job, switched_off(flow->saved.triggers), job_options_of(*flow));
+    }
+    absent_.insert_or_assign(flow->name, deployed);
+    runs_.log.write(flow->name, "removed; it keeps its history, in case it comes back");
+}
+
+void deployment::announce(const deployed_workflow& deployed, const char* verb) {
+    const std::optional<nf::job_status> status = runs_.jobs.status(deployed.job);
+    if (!status) {
+        return;
+    }
+    const std::shared_ptr<const workflow> flow = deployed.version->get();
+    std::string outlook = outlook_text(*status, flow->saved.triggers);
+    if (flow->draft || status->state == nf::job_state::paused) {
+        outlook = flow->draft ? "it is a draft, and does not fire" : "it is paused";
+    }
+    for (const std::string& warning : flow->saved.warnings) {
+        runs_.log.write(flow->name, "warning: " + warning);
+    }
+    runs_.log.write(flow->name, compose("{}; {}", {verb, outlook}));
+}
+
+}  // namespace cli

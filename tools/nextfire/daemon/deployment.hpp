@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "daemon/execution.hpp"
+#include "files/workflow.hpp"
+
+namespace cli {
+
+/// The version of a workflow that new runs start with. A run keeps the version that it started with.
+class current_version {
+public:
+    explicit current_version(std::shared_ptr<const workflow> flow) : flow_{std::move(flow)} {}
+
+    [[nodiscard]] std::shared_ptr<const workflow> get() const {
+        const std::scoped_lock lock{mutex_};
+        return flow_;
+    }
+
+    void set(std::shared_ptr<const workflow> flow) {
+        const std::scoped_lock lock{mutex_};
+        flow_ = std::move(flow);
+    }
+
+private:
+    mutable std::mutex mutex_;
+    std::shared_ptr<const workflow> flow_;
+};
+
+/// A workflow, and the job that runs it.
+struct deployed_workflow {
+    nf::job_id job{};
+    std::shared_ptr<current_version> version{};
+};
+
+/// Keeps a scheduler's jobs in line with a workflow file. For one thread.
+class deployment {
+public:
+    deployment(workflow_context file, run_context runs, nf::store store);
+
+    /// Reads the file and applies what has changed in it. If it has a mistake, throws and changes nothing.
+    void publish();
+
+    /// Runs a crontab's `@reboot` jobs, but for those that are paused.
+    void run_at_start();
+
+    /// The workflows, in the order of the file.
+    [[nodiscard]] const std::vector<deployed_workflow>& workflows() const { return workflows_; }
+
+private:
+    std::vector<workflow> read();
+    /// Deploys `flow`, in place of the workflow of its name if there is one. That is taken out of `earlier`.
+    deployed_workflow carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier);
+    void add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
+    void update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
+    /// Ends the ticks of a workflow that has left the file. Its job stays, with its past and any run in progress.
+    void retire(const deployed_workflow& deployed);
+    /// Makes a change that the store may refuse. If it does, that is logged, and the other workflows go on.
+    bool logging_failure(const std::string& name, const std::function<void()>& change);
+    void announce(const deployed_workflow& deployed, const char* verb);
+
+    workflow_context file_;
+    run_context runs_;
+    nf::store store_;
+    std::vector<deployed_workflow> workflows_;
+    std::map<std::string, deployed_workflow> absent_;
+    std::map<std::string, nf::instant> activations_;
+};
+
+}  // namespace cli
