@@ -91,6 +91,11 @@ class Check(CommandTest):
             path, "line 1: '0 24", "line 4: ", "line 3: there is no program '/none'", "line 6: there is no program"
         )
 
+    def test_each_line_for_the_shell_is_judged_alone_and_in_the_shells_words(self):
+        path = self.folder / "crontab"
+        path.write_text("@daily if true; then :\n@daily true\n@daily fi\nSHELL=/bin/bash\n@daily a=(1)\n@daily (\x1b\n")
+        self.assert_mistakes(path, "line 1: /bin/sh: ", "line 3: /bin/sh: ", "line 6: /bin/bash: ")
+
     def test_nothing_of_the_users_is_run(self):
         own = self.folder / "own"
         own.write_text(f"#!/bin/sh\ntouch {self.folder}/ran\n")

@@ -2,7 +2,7 @@
 
 import json
 import signal
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 
 from harness import ONCE, StoreTest, command, eventually, note, shell, until_file, workflow
 
@@ -86,6 +86,15 @@ class Options(StoreTest):
         for _ in range(5):
             deployment.wait_for("succeeded")
         self.assertEqual(len(self.history()), 3)
+
+    def test_grace_says_how_late_a_tick_may_be_and_still_run(self):
+        past = datetime.now(timezone.utc) - timedelta(minutes=10)
+        trigger = past.strftime("@once %Y-%m-%dT%H:%M:%SZ")
+        flows = [workflow(name=grace, triggers=[trigger], grace=grace) for grace in ("1h", "1m")]
+        self.deploy({"workflows": flows}, *self.store).wait_for("Z started")
+        eventually(lambda: len(self.history()) == 2)
+        outcomes = {record["workflow"]: record["outcome"] for record in self.history()}
+        self.assertEqual(outcomes, {"1h": "succeeded", "1m": "missed"})
 
     def test_jitter_delays_the_runs(self):
         names = ["a", "b", "c", "d"]

@@ -17,8 +17,24 @@ class Output(StoreTest):
         (record,) = self.history()
         self.assertRegex(record["output"], r"(?s)\n50000\ndisk full\n.*\n2000\ngiving up\n$")
 
+    def test_the_record_keeps_a_whole_stack_trace_and_the_log_its_end(self):
+        trace = "".join(f"  at frame {number}\n" for number in range(1, 501)) + "x" * 5000 + "\n"
+        deployment = self.deploy(workflow(shell(f"printf '{trace}'; exit 3"), triggers=[ONCE]), *self.store)
+        deployment.wait_for("failed after")
+        self.assertEqual(self.history()[0]["output"], trace)
+        self.assertEqual(deployment.log.count("stdout: "), 16)
+        self.assertNotIn("x" * 2001, deployment.log)
+
+    def test_the_record_keeps_whole_lines_from_the_end_of_both_streams(self):
+        step = shell("seq -f out%05g 9999; seq -f err%05g 9999 >&2; exit 3")
+        self.deploy(workflow(step, triggers=[ONCE]), *self.store).wait_for("failed after")
+        numbers = range(10_000 - 32_000 // len("out00000\n"), 10_000)
+        expected = [f"{stream}{number:05}" for stream in ("out", "err") for number in numbers]
+        self.assertEqual(self.history()[0]["output"].splitlines(), expected)
+
     def test_a_successful_runs_output_is_in_the_history_and_not_in_the_log(self):
-        steps = [command("echo", '{"token": FAKE-123}'), command("echo", '{"token": "FAKE-123"}')]
+        outputs = ['{"token": FAKE-123}', '{"FAKE-123": 1, "FAKE-123": 2}', '{"token": "FAKE-123"}']
+        steps = [command("echo", output) for output in outputs]
         deployment = self.deploy(workflow(*steps, triggers=[ONCE]), *self.store, "--log", "json")
         deployment.wait_for("succeeded")
         deployment.end()

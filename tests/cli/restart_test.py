@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from contextlib import suppress
 
 from harness import (
@@ -168,6 +169,27 @@ class Shutdown(StoreTest):
         second = self.deploy(flow, *self.store)
         for _ in range(2):
             second.wait_for(r"manual run \S+ succeeded")
+
+    def test_a_signal_that_comes_while_the_file_is_deployed_lets_no_run_start(self):
+        pending = "signal.pthread_sigmask(signal.SIG_BLOCK, [15]); os.kill(os.getpid(), 15)"
+        signalled = [sys.executable, "-c", f"import os, signal, sys; {pending}; os.execv(sys.argv[1], sys.argv[1:])"]
+        crontab = self.folder / "crontab"
+        crontab.write_text(f"HOME={self.folder}\n@reboot echo reboot >> notes\n")
+        once = workflow(note("once"), triggers=[ONCE])
+        for file, store in [(crontab, ()), (once, ()), (crontab, self.store), (once, self.store)]:
+            self.assertEqual(self.deploy(file, *store, under=signalled).end(sent=None), 0)
+            self.assertEqual(self.lines("notes"), [])
+        self.deploy(once, *self.store).wait_for("succeeded")
+        self.assertEqual(self.lines("notes"), ["once"])
+
+    def test_the_log_promises_no_next_start_to_the_run_of_a_paused_workflow(self):
+        deployment = self.deploy(workflow(HOUR, triggers=[ONCE]), *self.store)
+        deployment.wait_for("waiting 1 hours")
+        self.call("pause", *self.store, "flow")
+        deployment.end()
+        self.assertEqual([record["outcome"] for record in self.history()], ["cancelled"])
+        self.assertIn("the shutdown interrupts the Timer", deployment.log)
+        self.assertNotIn("next start", deployment.log)
 
     def test_without_a_store_the_waiting_runs_are_cancelled(self):
         deployment = self.deploy(workflow(until_file("go"), triggers=[ONCE, ONCE], when_busy="wait"))

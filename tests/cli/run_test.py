@@ -42,6 +42,10 @@ class Deploying(CommandTest):
         eventually(lambda: len(self.lines("runs")) == 180, lambda: f"{len(self.lines('runs'))} have started")
         deployment.end(signal.SIGKILL)
 
+    def test_a_pipe_is_refused_since_it_cannot_be_read_again(self):
+        for name in ["-", "/dev/stdin"]:
+            self.assertIn("a file that it can read again", self.refusal("run", name, stdin="@daily true\n"))
+
     def test_a_closed_log_ends_nothing(self):
         file = self.write(workflow(shell("echo >> runs"), triggers=[OFTEN]))
         with subprocess.Popen([NEXTFIRE, "run", file], stderr=subprocess.PIPE) as process:

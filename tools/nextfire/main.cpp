@@ -240,8 +240,7 @@ int main(int argc, char** argv) {
     if (argc == 1 && argv[0] == cli::keeper_name) {
         return cli::keeper_main();
     }
-    // Keepers report over a socket, so the kernel may reap every child: the orphans of a whole container too.
-    std::signal(SIGCHLD, SIG_IGN);
+    std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, no child could be waited for.
     try {
         const int status = cli::command_line{}.execute(argc, argv);
         if (!std::cout.flush()) {

@@ -128,8 +128,11 @@ void deployment::add(deployed_workflow& deployed, const workflow& flow, const st
     };
     deployed.job = {};  // If the store refuses it, the next publish tries again.
     deployed.job = runs_.jobs.add(triggers, std::move(work), job_options_of(flow));
-    // A store remembers switches, but the file decides them.
-    runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+    // A store remembers switches, but the file decides them. It is asked first, since a write costs far more.
+    if (!std::ranges::equal(runs_.jobs.triggers(deployed.job), triggers, {}, &nf::trigger_status::enabled,
+                            &nf::trigger::enabled)) {
+        runs_.jobs.update(deployed.job, triggers, job_options_of(flow));
+    }
 }
 
 void deployment::update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {

@@ -211,7 +211,7 @@ private:
     void end_timer(const nf::timer_result& ended) {
         const bool is_stored = run_.id.value > 0;
         if (!ended.completed && is_stored && context_.shutdown.begins_within({})) {
-            log("the Timer keeps its end, for the next start");
+            log("the shutdown interrupts the Timer");  // Whether the run goes on later is for the store to decide.
             return;
         }
         log(ended.output["message"].get<std::string>());

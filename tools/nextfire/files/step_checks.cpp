@@ -1,11 +1,14 @@
 #include "files/step_checks.hpp"
 
+#include <sys/wait.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "files/machine.hpp"
 #include "files/shell_line.hpp"
+#include "process/spawn.hpp"
 
 namespace cli {
 namespace {
@@ -111,15 +114,21 @@ bool is_for_system_shell(const command_step& step) {
     return step.arguments.size() == 3 && step.arguments[1] == "-c" && std::ranges::count(shells, step.arguments[0]) > 0;
 }
 
-/// With -n a shell reads a line and runs none of it. With no environment it reads no start-up file.
+/// With -n a shell reads a line and runs none of it, so it needs no keeper, which would cost several times as much.
+/// With no environment it reads no start-up file.
 void require_shell_syntax(const std::string& shell, const std::string& line) {
-    std::string complaint;
-    const process_observer observer{
-        .log = [&](std::string_view said) { complaint = complaint.empty() ? said : complaint; }};
-    const auto outcome =
-        run_process({.arguments = {shell, "-n"}, .input = line, .inherit_environment = false}, observer);
-    if (!outcome) {
-        fail("{}", {printable(complaint.empty() ? outcome.error().message() : complaint)});
+    const descriptor input = file_holding(line);
+    const descriptor said = file_in_memory();
+    const pid_t child = spawn(
+        {.program = shell, .arguments = {shell, "-n"}, .descriptors = {input.number(), said.number(), said.number()}});
+    int status = 0;
+    checked(waitpid(child, &status, 0), "waitpid");
+    if (status != 0) {
+        std::string complaint(2000, '\0');
+        complaint.resize(
+            static_cast<std::size_t>(checked(pread(said.number(), complaint.data(), complaint.size(), 0), "read")));
+        fail("{}", {complaint.empty() ? shell + " -n refuses the line"
+                                      : printable(complaint.substr(0, complaint.find('\n')))});
     }
 }
 

@@ -123,6 +123,9 @@ private:
     nf::saved_trigger read_deployed(const field& item) {
         constexpr std::chrono::sys_days any_fixed_day{std::chrono::year{2000} / 1 / 1};
         nf::saved_trigger saved = read_trigger(item, any_fixed_day);
+        if (item.value().is_string()) {
+            return saved;  // Schedule text has no use for an activation, which costs a store a commit.
+        }
         std::map<nf::instant, std::vector<std::size_t>> activated;
         for (std::size_t i = 0; i < saved.triggers.size(); ++i) {
             activated[context_.activation(identity_of(saved.triggers[i].when))].push_back(i);

@@ -1,5 +1,7 @@
 #include "process/printed_lines.hpp"
 
+#include <algorithm>
+
 #include "common.hpp"
 
 namespace cli {
@@ -8,7 +10,7 @@ void printed_lines::add(std::string_view bytes) {
     for (const char c : bytes) {
         if (c == '\n' || c == '\r') {
             finish();
-        } else if (line_.size() < longest_line) {
+        } else if (line_.size() + 1 < most_bytes_kept) {
             line_ += c;
         }
     }
@@ -19,22 +21,27 @@ void printed_lines::finish() {
         return;
     }
     if (++count_ <= most_logged_) {
-        log_(line_);
+        log_(line_.substr(0, longest_logged));
     } else if (most_logged_ > 0 && count_ == most_logged_ + 1) {
         log_(compose("(only the first {} lines are logged)", {most_logged_}));
     }
-    if (last_.size() == most_kept) {
+    keep(std::exchange(line_, {}));
+}
+
+void printed_lines::keep(std::string line) {
+    bytes_kept_ += line.size() + 1;
+    last_.push_back(std::move(line));
+    while (bytes_kept_ > most_bytes_kept) {
+        bytes_kept_ -= last_.front().size() + 1;
         last_.pop_front();
     }
-    last_.push_back(std::exchange(line_, {}));
 }
 
 void printed_lines::log_the_end(std::string_view label) const {
-    std::size_t number = count_ - last_.size();
-    for (const std::string& line : last_) {
-        if (++number > most_logged_) {
-            log_(compose("{}{}", {label, line}));
-        }
+    const std::size_t unlogged = count_ - std::min(count_, most_logged_);
+    const std::size_t wanted = std::min({unlogged, last_lines_logged, last_.size()});
+    for (std::size_t i = last_.size() - wanted; i < last_.size(); ++i) {
+        log_(compose("{}{}", {label, last_[i].substr(0, longest_logged)}));
     }
 }
 

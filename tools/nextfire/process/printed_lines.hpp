@@ -14,32 +14,38 @@ class printed_lines {
 public:
     using logger = std::function<void(std::string_view)>;
 
+    /// Two streams' worth fits in the output of a run's record.
+    static constexpr std::size_t most_bytes_kept = 32'000;
+
     /// The first `most_logged` lines go to `log`.
     printed_lines(logger log, std::size_t most_logged) : log_{std::move(log)}, most_logged_{most_logged} {}
 
+    /// Takes the next bytes, which may end in the middle of a line.
     void add(std::string_view bytes);
 
     /// Takes a last line that has no line end.
     void finish();
 
-    /// Logs those of the last lines that have not been, each after `label`.
+    /// Logs those of the last few lines that have not been, each after `label`.
     void log_the_end(std::string_view label) const;
 
-    /// The last line that is not empty, if there is one.
-    [[nodiscard]] std::string last_line() const { return last_.empty() ? "" : last_.back(); }
+    /// The last line that is not empty, if there is one, cut as for the log.
+    [[nodiscard]] std::string last_line() const { return last_.empty() ? "" : last_.back().substr(0, longest_logged); }
 
-    /// The last lines, each with a line end.
+    /// As many of the last lines as fit in `most_bytes_kept`, each with a line end.
     [[nodiscard]] std::string end() const;
 
 private:
-    // Two streams' worth fits in the output of a run's record.
-    static constexpr std::size_t longest_line = 2000;
-    static constexpr std::size_t most_kept = 16;
+    static constexpr std::size_t longest_logged = 2000;
+    static constexpr std::size_t last_lines_logged = 16;
+
+    void keep(std::string line);
 
     logger log_;
     std::size_t most_logged_;
     std::string line_;
     std::deque<std::string> last_;
+    std::size_t bytes_kept_ = 0;
     std::size_t count_ = 0;
 };
 

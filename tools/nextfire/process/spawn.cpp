@@ -70,8 +70,12 @@ std::vector<std::string> own_environment() {
     return variables;
 }
 
+descriptor file_in_memory() {
+    return descriptor{checked(memfd_create("nextfire", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create")};
+}
+
 descriptor file_holding(std::string_view content) {
-    descriptor file{checked(memfd_create("input", MFD_CLOEXEC | MFD_ALLOW_SEALING), "memfd_create")};
+    descriptor file = file_in_memory();
     while (!content.empty()) {
         const ssize_t written = checked(write(file.number(), content.data(), content.size()), "write");
         content.remove_prefix(static_cast<std::size_t>(written));

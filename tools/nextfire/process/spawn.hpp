@@ -26,6 +26,9 @@ pid_t spawn(spawn_request request);
 /// This process's environment, each variable as NAME=VALUE.
 std::vector<std::string> own_environment();
 
+/// An empty file that has no name.
+descriptor file_in_memory();
+
 /// A file in memory rather than a pipe, so that a child which reads none of it can neither block us nor raise SIGPIPE.
 descriptor file_holding(std::string_view content);
 

@@ -90,7 +90,8 @@ private:
     using clock = std::chrono::steady_clock;
 
     static constexpr std::size_t most_lines_logged = 1000;
-    static constexpr std::size_t end_size = 32'768;
+    /// More than is kept, so that the line which this cuts in two is the first to go.
+    static constexpr std::size_t end_size = printed_lines::most_bytes_kept + 768;
 
     kept_program start() {
         // One at a time, since a start needs three times the descriptors that a running program does.

@@ -8,10 +8,12 @@ namespace {
 step_data output_of(const std::string& printed, const process_observer& observer) {
     const nf::result<json> parsed = nf::parse_json(printed, nf::json_comments::refuse);
     if (!parsed && trim(printed).starts_with('{')) {
-        // The cause may quote the output, which is not for the log.
+        // The cause may quote the output, which is not for the log; so may a place that is a path of keys.
         const std::string& mistake = parsed.error().message();
-        observer.log("its output is not valid JSON, so it is handed on as text: " +
-                     mistake.substr(0, mistake.find(':')));
+        const std::string place = mistake.substr(0, mistake.find(':'));
+        const bool is_line_and_column = place.starts_with("line ") && place.find(", column ") != std::string::npos;
+        observer.log("its output is not valid JSON, so it is handed on as text" +
+                     (is_line_and_column ? ": " + place : ""));
     }
     if (!parsed || !parsed->is_structured()) {
         return step_data{json{{"stdout", json_string(printed)}}};

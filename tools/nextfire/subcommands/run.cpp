@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <csignal>
 #include <filesystem>
 #include <future>
 #include <iostream>
@@ -91,10 +92,13 @@ void serve(deployment& deployed, const signal_inbox& signals, const run_context&
     if (with_dashboard) {
         view.emplace(deployed, runs.jobs, runs.log);
     }
-    runs.jobs.start();
-    runs.log.write("started");
-    deployed.run_at_start();
-    operator_request asked = operator_request::nothing;
+    // Deploying takes a while, and if a signal to quit has come meanwhile, no run is to start.
+    operator_request asked = signals.wait(0ms);
+    if (asked != operator_request::quit) {
+        runs.jobs.start();
+        runs.log.write("started");
+        deployed.run_at_start();
+    }
     while (asked != operator_request::quit) {
         if (asked == operator_request::publish) {
             publish_again(deployed, runs.log);
@@ -113,7 +117,7 @@ int shut_down(const run_arguments& arguments, const signal_inbox& signals, const
     runs.log.write(compose("draining for up to {} s; interrupt again to stop the runs now", {arguments.drain_seconds}));
     const drain_end end = drain(std::chrono::seconds{arguments.drain_seconds}, signals, runs);
     if (end == drain_end::finished || (end == drain_end::only_idle && arguments.store)) {
-        runs.log.write(end == drain_end::finished ? "drained" : "drained; the runs that wait go on at the next start");
+        runs.log.write(end == drain_end::finished ? "drained" : "drained, but for runs that were only waiting");
         return 0;
     }
     runs.log.write("the runs that were left have been told to stop");
@@ -160,13 +164,16 @@ int run_deployed(const workflow_context& file, const run_arguments& arguments, e
 
 int run_command(const run_arguments& arguments) {
     const workflow_context file{.path = arguments.file, .variables = arguments.variables};
-    if (arguments.file == "-") {
-        fail("run needs a file that it can read again, not standard input");
+    std::error_code is_missing;
+    if (arguments.file == "-" || (!arguments.now && std::filesystem::is_fifo(arguments.file, is_missing))) {
+        fail("run needs a file that it can read again, not standard input or a pipe");
     }
     if (arguments.dashboard) {
         terminal::require();
     }
     open_standard_descriptors();
+    // Keepers report over a socket, so the kernel may reap every child: the orphans of a whole container too.
+    std::signal(SIGCHLD, SIG_IGN);
     const signal_inbox signals;
     event_log log{choose<log_format>("--log", arguments.log, {"text", "json"})};
     // Before a store is created for a file that cannot be used.
