@@ -23,6 +23,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 REPEATS = 5
 NANOSECONDS_IN = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+COMPARATIVES = {"ns": ("faster", "slower"), "bytes": ("smaller", "larger")}
 
 
 @dataclass
@@ -48,9 +49,12 @@ class Row:
     def ratio(self) -> str:
         if not self.peer or not self.ours:
             return ""
-        if self.within is not None:
-            return f"{self.ours / self.peer:.2f}x the cost"
-        return f"{self.peer / self.ours:.1f}x faster"
+        better, worse = COMPARATIVES.get(self.unit, ("lower", "higher"))
+        times = max(self.peer / self.ours, self.ours / self.peer)
+        return f"{times:.{2 if times < 2 else 1}f}x {better if self.ours <= self.peer else worse}"
+
+    def peer_cost(self) -> str:
+        return "" if self.peer is None else f"{amount(self.peer, self.unit)} ({self.peer_name})"
 
     def target(self) -> str:
         if self.faster is not None:
@@ -60,9 +64,8 @@ class Row:
         return "" if self.at_most is None else f"at most {amount(self.at_most, self.unit)}"
 
     def cells(self) -> list[str]:
-        peer = "" if self.peer is None else f"{amount(self.peer, self.unit)} ({self.peer_name})"
         verdict = {True: "yes", False: "NO", None: ""}[self.met()]
-        return [self.name, amount(self.ours, self.unit), peer, self.ratio(), self.target(), verdict]
+        return [self.name, amount(self.ours, self.unit), self.peer_cost(), self.ratio(), self.target(), verdict]
 
 
 @dataclass
@@ -192,7 +195,7 @@ def main() -> None:
         rows += runpy.run_path(str(bench.source / "rows.py"))["rows"](bench)
     print_table(rows)
     if options.json:
-        options.json.write_text(json.dumps([asdict(row) | {"met": row.met()} for row in rows], indent=1) + "\n")
+        options.json.write_text(json.dumps([asdict(row) for row in rows], indent=1) + "\n")
 
 
 if __name__ == "__main__":

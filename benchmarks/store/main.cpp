@@ -1,4 +1,4 @@
-// Stored jobs and one-offs on real databases, with full sync. docs/performance.md gives the method.
+// Stored jobs and one-offs on real databases, with full sync. benchmarks/README.md gives the method.
 
 #include <algorithm>
 #include <array>

@@ -12,7 +12,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [page for pattern in ("*.md", "docs/*.md", "benchmarks/*.md") for page in sorted(ROOT.glob(pattern))]
 
 
 def samples(page):
@@ -32,7 +32,7 @@ class Docs(unittest.TestCase):
     def assert_compiles(self, source, *flags):
         command = [os.environ["CXX"], "-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Wno-unused"]
         command += [*flags, "-I", ROOT / "include", "-isystem", os.environ["EXTRA_INCLUDE"], "-x", "c++", "-"]
-        compiled = subprocess.run(command, input=source, text=True, capture_output=True)
+        compiled = subprocess.run(command, input=source, text=True, capture_output=True, check=False)
         self.assertEqual(compiled.returncode, 0, compiled.stderr)
 
     def test_each_whole_program_compiles_as_it_stands(self):
