@@ -65,6 +65,30 @@ TEST_CASE("a task or a token that outlives the scheduler does nothing, and keeps
     CHECK(*state == 0);
 }
 
+TEST_CASE("a task that outlives the scheduler does not read its clock, which may be gone too") {
+    struct counting_clock {
+        int* readings;
+
+        [[nodiscard]] nf::instant now() const {
+            ++*readings;
+            return at("2027-03-01T12:00:00Z");
+        }
+    };
+    int readings = 0;
+    const held_executor executor;
+    {
+        nf::scheduler<counting_clock, held_executor> jobs{{&readings}, executor};
+        jobs.run_now(jobs.add(nf::manual, [] {}));
+        jobs.run_now(jobs.add(nf::manual, [] {}));
+    }
+    const int before = readings;
+
+    executor.tasks->pop_back();
+    executor.run_all();
+
+    CHECK(readings == before);
+}
+
 TEST_CASE("drain admits no new tick, and lets running and waiting runs finish first") {
     signal_flag started;
     const nf::manual_clock clock{at("2027-03-01T12:00:00Z")};

@@ -185,6 +185,30 @@ TEST_CASE("an executor that throws does not leak the slot") {
     CHECK(sim.jobs.history(id).at(0).error == "the executor refused the run: queue full");
 }
 
+TEST_CASE("an executor that takes its task by value, and throws, gives its reason too") {
+    struct refusing_executor {
+        static void execute(nf::task /*unused*/) { throw std::runtime_error{"queue full"}; }
+    };
+    bench<refusing_executor> sim;
+    const nf::job_id id = sim.jobs.add("* * * * *", sim.quick());
+
+    sim.run_for(1min);
+
+    CHECK(sim.history(id) == lines{"12:01:00 failed"});
+    CHECK(sim.jobs.history(id).at(0).error == "the executor refused the run: queue full");
+}
+
+TEST_CASE("the time that the event handler takes is not the job's, and does not count towards its timeout") {
+    bench sim;
+    sim.jobs.on_event([&](const nf::event&) { sim.clock.advance(1min); });
+    const nf::job_id id = sim.jobs.add(nf::manual, sim.quick(), {.timeout = 10s});
+
+    sim.jobs.run_now(id);
+
+    CHECK(sim.history(id) == lines{"12:00:00 succeeded"});
+    CHECK(sim.jobs.history(id).at(0).duration == 0ms);
+}
+
 TEST_CASE("a run that fails after it was asked to stop has failed, and is not tried again") {
     bench sim;
     const nf::job_id id = sim.jobs.add(nf::manual, sim.slow(), {.retry = {.max_attempts = 3}});

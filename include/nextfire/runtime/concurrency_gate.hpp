@@ -33,7 +33,7 @@ public:
         if (take_slot()) {
             return {admission::start};
         }
-        const detail::overlap_plan plan = detail::plan_overlap(policy_, running(), line_.size() - insisting_);
+        const detail::admission_plan plan = detail::plan_overlap(policy_, running(), line_.size() - insisting_);
         decision answer{plan.admission};
         if (plan.displaces) {
             answer.displaced =

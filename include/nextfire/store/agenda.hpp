@@ -31,7 +31,7 @@ public:
     }
 
     void drive(drive_mode mode, instant horizon, busy_spell busy) {
-        if (stage_ != lifecycle::open) {
+        if (stage_ != scheduler_stage::open) {
             return;
         }
         if (mode == drive_mode::resting) {
@@ -52,13 +52,13 @@ public:
 
     /// A run of the job has ended here, so the next in its line may be ready.
     void follow(std::int64_t job) {
-        if (stage_ != lifecycle::open || !is_driven()) {
+        if (stage_ != scheduler_stage::open || !is_driven()) {
             followed_.insert(job);
         }
     }
 
-    void enter_stage(lifecycle stage, instant now) {
-        if (stage_ == lifecycle::open) {
+    void enter_stage(scheduler_stage stage, instant now) {
+        if (stage_ == scheduler_stage::open) {
             rest(now);
             closed_at_ = now;
             pursue(news::chores | news::groups | news::ready);
@@ -72,11 +72,11 @@ public:
     [[nodiscard]] bool is_driven() const { return loop_end_ || polled_until_; }
     [[nodiscard]] bool is_looping() const { return loop_end_.has_value(); }
     [[nodiscard]] bool is_alone() const { return is_alone_; }
-    [[nodiscard]] std::size_t asked() const { return stage_ < lifecycle::finishing ? asked_.size() : 0; }
+    [[nodiscard]] std::size_t asked() const { return stage_ < scheduler_stage::finishing ? asked_.size() : 0; }
 
     /// When a loop next has cause to plan, or a host to poll.
     [[nodiscard]] instant next_due() const {
-        if (stage_ != lifecycle::open) {
+        if (stage_ != scheduler_stage::open) {
             return never;
         }
         return noted_ != 0 && !is_looping() ? long_ago : next_due_.value_or(never);
@@ -88,8 +88,8 @@ public:
     /// The steps that it has cause to take at `now`, and may.
     [[nodiscard]] unsigned steps(instant now) const {
         unsigned allowed = news::stops;
-        if (is_driven() && stage_ != lifecycle::stopped) {
-            allowed |= news::due | news::chores | (stage_ == lifecycle::open ? news::suspects : 0U);
+        if (is_driven() && stage_ != scheduler_stage::stopped) {
+            allowed |= news::due | news::chores | (stage_ == scheduler_stage::open ? news::suspects : 0U);
         }
         if (may_claim()) {
             allowed |= news::groups | news::ready;
@@ -101,7 +101,7 @@ public:
     /// Fills in what the round is to do. If that fails, `put_back` its plan.
     void take(round_plan& plan) {
         plan.news = steps(plan.at.now);
-        if (is_driven() && stage_ != lifecycle::stopped) {
+        if (is_driven() && stage_ != scheduler_stage::stopped) {
             plan.plans = {horizon(plan.at.now), plan.at.now, busy_};
         }
         if (may_claim()) {
@@ -127,21 +127,21 @@ private:
 
     /// While it drains, a member sees to the ticks that were admitted before. But if others go on, it leaves them all
     /// except those in line behind its own.
-    [[nodiscard]] bool takes_any_job() const { return is_driven() && (stage_ == lifecycle::open || is_alone_); }
+    [[nodiscard]] bool takes_any_job() const { return is_driven() && (stage_ == scheduler_stage::open || is_alone_); }
 
     [[nodiscard]] bool may_claim() const {
-        return stage_ < lifecycle::finishing && (takes_any_job() || !asked_.empty() || !followed_.empty());
+        return stage_ < scheduler_stage::finishing && (takes_any_job() || !asked_.empty() || !followed_.empty());
     }
 
     [[nodiscard]] claim_scope scope() const {
-        claim_scope chosen{.takes_one_offs = stage_ == lifecycle::open, .until = closed_at_};
+        claim_scope chosen{.takes_one_offs = stage_ == scheduler_stage::open, .until = closed_at_};
         if (!asked_.empty() || !takes_any_job()) {
             chosen.only_jobs = asked_.empty() ? followed_ : asked_;
         }
         return chosen;
     }
 
-    lifecycle stage_ = lifecycle::open;
+    scheduler_stage stage_ = scheduler_stage::open;
     unsigned urgent_ = 0;
     unsigned noted_ = news::all;
     std::optional<instant> loop_end_;

@@ -147,7 +147,7 @@ private:
         return made;
     }
 
-    [[nodiscard]] bool is_armed() const { return core_->stage() == lifecycle::open && core_->time().is_set; }
+    [[nodiscard]] bool is_armed() const { return core_->stage() == scheduler_stage::open && core_->time().is_set; }
 
     [[nodiscard]] job_status status_of(const job_snapshot& job, job_id id) const {
         const bool is_driven = member_->worker()->was_driven() && !core_->is_stopped();

@@ -76,7 +76,8 @@ struct job_progress {
     std::vector<open_skips> skips{};
 
     static void fields(auto& self, auto& visit) {
-        visit(self.cursors, self.load, self.counts, self.aimed_at, self.records, self.trimmed, self.skips);
+        visit(self.cursors, self.load, self.counts, self.aimed_at, self.records, self.trimmed);
+        visit.at_end(self.skips);
     }
 };
 

@@ -208,7 +208,7 @@ private:
     template <class Change,
               class Answer = std::invoke_result_t<Change, transaction&, const time_context&, std::int64_t>>
     Answer ask_for_runs(job_id id, Change change) {
-        if (const scheduler_lock held = core_->lock(); core_->stage() != lifecycle::open) {
+        if (const scheduler_lock held = core_->lock(); core_->stage() != scheduler_stage::open) {
             return {};
         }
         Answer answer = write(id, change);

@@ -79,8 +79,8 @@ inline std::vector<run_end> take_put_off(round_plan& plan, const round_result& d
     return ends;
 }
 
-/// Takes the steps of one round that follow the saving of its ends. Locks are waited for only in the first steps, and
-/// in one order, so members cannot deadlock.
+/// Takes the steps of one round that follow the saving of its ends. A lock is waited for only on a job, in order of
+/// id, or on a run of a job that it has locked; so members cannot deadlock.
 class store_round {
 public:
     store_round(transaction& store, const round_plan& plan, planner& ticks)

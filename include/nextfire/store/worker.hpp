@@ -77,7 +77,7 @@ public:
     void drive(drive_mode mode, instant horizon, busy_spell busy) {
         agenda_.drive(mode, horizon, busy);
         // With a manual clock, real time says nothing of how much has happened since the last call.
-        if (mode == drive_mode::once && is_manual() && core_->stage() == lifecycle::open) {
+        if (mode == drive_mode::once && is_manual() && core_->stage() == scheduler_stage::open) {
             agenda_.pursue(news::all);
             pacer_.pause_until({});
             request_round();
@@ -196,11 +196,11 @@ public:
         hear(news::all);
     }
 
-    void enter_stage(lifecycle stage) override {
+    void enter_stage(scheduler_stage stage) override {
         agenda_.enter_stage(stage, core_->time().now);
-        if (stage == lifecycle::stopped) {
+        if (stage == scheduler_stage::stopped) {
             runs_.interrupt_all();
-        } else if (stage == lifecycle::finishing) {
+        } else if (stage == scheduler_stage::finishing) {
             runs_.release_queued_before((real_clock::time_point::max)());
         }
         wakeup_.notify_one();
@@ -278,11 +278,11 @@ private:
 
     /// So that a client's long transaction on one job holds up no other.
     [[nodiscard]] bool may_put_off_ends() const {
-        return core_->stage() == lifecycle::open && is_paced() && !reconciles_;
+        return core_->stage() == scheduler_stage::open && is_paced() && !reconciles_;
     }
 
     [[nodiscard]] bool must_say_leaving() const {
-        return core_->stage() != lifecycle::open && !has_said_leaving_ && lease_->has_joined();
+        return core_->stage() != scheduler_stage::open && !has_said_leaving_ && lease_->has_joined();
     }
 
     [[nodiscard]] bool has_work() const {
@@ -335,7 +335,7 @@ private:
                         .ends = runs_.take_ends(),
                         .room = room(),
                         .may_try_suspect = pacer_.may_try_suspect(load(), *rounds_.began()) && was_driven() &&
-                                           core_->stage() == lifecycle::open,
+                                           core_->stage() == scheduler_stage::open,
                         .reconciles = reconciles_,
                         .ends_if_locked = may_put_off_ends() ? if_locked::skip : if_locked::wait,
                         .says_leaving = must_say_leaving(),
@@ -359,7 +359,7 @@ private:
             pacer_.note_claim(plan.room, done.claims.size(), now);
         }
         const bool may_start =
-            core_->stage() < lifecycle::finishing && lease_->lapses() == plan.lapses && !lease_->is_in_doubt();
+            core_->stage() < scheduler_stage::finishing && lease_->lapses() == plan.lapses && !lease_->is_in_doubt();
         for (claim& taken : done.claims) {
             const job_id job = taken.row.job ? code_->id_of(*taken.row.job, taken.row.job_name) : job_id{};
             listings::shared_work work = code_->work_for(taken.row);

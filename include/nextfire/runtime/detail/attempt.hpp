@@ -31,10 +31,8 @@ public:
     [[nodiscard]] bool is_named_by(attempt_key key) const { return phase_ != phase::over && key.serial == serial_; }
 
     [[nodiscard]] bool is_queued() const { return phase_ == phase::queued; }
-    [[nodiscard]] bool is_calling() const { return phase_ == phase::calling; }
     [[nodiscard]] bool has_started() const { return phase_ == phase::calling || phase_ == phase::deferred; }
     [[nodiscard]] stop_reason stop() const { return result_.stop; }
-    [[nodiscard]] instant started_at() const { return result_.started_at; }
 
     /// Begins a new attempt, which waits for a worker.
     void queue(ready_queue& ready, int priority) {
@@ -48,10 +46,14 @@ public:
     /// Calls off an attempt that is queued.
     void withdraw() { phase_ = phase::over; }
 
-    /// The job is about to be called. `steady` is the steady clock's reading.
-    void start(instant started_at, std::chrono::microseconds steady, std::optional<timespan> timeout) {
+    /// A worker has taken it.
+    void start(instant started_at) {
         phase_ = phase::calling;
         result_.started_at = started_at;
+    }
+
+    /// The job is about to be called. `steady` is the steady clock's reading.
+    void start_timing(std::chrono::microseconds steady, std::optional<timespan> timeout) {
         began_ = steady;
         timeout_ = timeout;
         times_out_at_.store(timeout ? (steady + bounded_us(*timeout)).count() : INT64_MAX, std::memory_order_relaxed);

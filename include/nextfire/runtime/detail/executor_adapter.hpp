@@ -11,12 +11,14 @@
 
 namespace nextfire::detail {
 
+inline constexpr std::size_t longest_batch = 16;
+
 /// What the scheduler can tell about an executor from its type.
 struct executor_traits {
     std::size_t batch_size = 1;    ///< The most tasks to hand over in one call.
     std::size_t concurrency = 64;  ///< See the concept `executor`.
     bool is_inline = false;
-    bool is_own_pool = false;  ///< It runs none of the user's code in `execute`, and a refusal will pass.
+    bool is_own_pool = false;  ///< It runs none of the user's code in `execute`, and a refusal is temporary.
 
     /// Whether one task may make several attempts. An executor of the user's gets a task for each.
     [[nodiscard]] bool reuses_tasks() const { return is_inline || is_own_pool; }
@@ -47,7 +49,7 @@ public:
     }
 
     [[nodiscard]] executor_traits traits() const override {
-        executor_traits known{.batch_size = takes_batches ? 512U : 1U,
+        executor_traits known{.batch_size = takes_batches ? longest_batch : 1U,
                               .is_inline = std::is_same_v<std::remove_cvref_t<Executor>, inline_executor>,
                               .is_own_pool = std::is_same_v<std::remove_cvref_t<Executor>, thread_pool>};
         if constexpr (requires { executor_.concurrency(); }) {

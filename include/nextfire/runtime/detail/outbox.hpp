@@ -19,17 +19,19 @@ namespace nextfire::detail {
 
 /// The attempts that wait for a worker: by higher priority, then in the order they came.
 ///
-/// Each is owed a task of the executor's. A task starts whichever is first when it runs, so a high priority overtakes
-/// the tasks that the executor has queued already.
+/// For each there is a task that the executor holds, or one that it is owed. A task starts whichever attempt is first
+/// when it runs, so a high priority overtakes the tasks that the executor has queued already.
 class ready_queue {
 public:
     /// The executor is to hold at most `most_tasks` that have not begun.
     explicit ready_queue(std::size_t most_tasks) : most_tasks_{most_tasks} {}
 
     void push(attempt_key key, int priority) {
-        levels_[priority].push_back(key);
-        ++size_;
-        ++without_task_;
+        if (!is_closed_) {
+            levels_[priority].push_back(key);
+            ++size_;
+            ++without_task_;
+        }
     }
 
     /// The attempt to start next. Its key is stale if it was called off meanwhile.
@@ -41,6 +43,9 @@ public:
         const attempt_key key = level->second.front();
         level->second.pop_front();
         --size_;
+        if (level->second.empty() && levels_.size() > 1) {
+            levels_.erase(level);
+        }
         return key;
     }
 
@@ -66,8 +71,8 @@ public:
     [[nodiscard]] bool is_backed_up() const { return size_ > most_tasks_; }
 
     /// How many tasks to give the executor now. The caller must do so.
-    std::size_t take_tasks_owed() {
-        const std::size_t count = (std::min)(without_task_, most_tasks_ - tasks_);
+    std::size_t take_tasks_owed(std::size_t most) {
+        const std::size_t count = (std::min)({most, without_task_, most_tasks_ - tasks_});
         without_task_ -= count;
         tasks_ += count;
         return count;
@@ -91,7 +96,9 @@ public:
         return true;
     }
 
-    void clear() {
+    /// The scheduler has stopped, so nothing is to start, and the executor may soon be gone.
+    void close() {
+        is_closed_ = true;
         levels_.clear();
         size_ = without_task_ = 0;
     }
@@ -99,7 +106,7 @@ public:
 private:
     using level_map = std::map<int, std::deque<attempt_key>, std::greater<>>;
 
-    /// A level that runs empty stays until a lower one is needed, so that steady work allocates nothing.
+    /// The only level stays when it runs empty, so that steady work allocates nothing.
     level_map::iterator first_level() {
         while (levels_.begin()->second.empty()) {
             levels_.erase(levels_.begin());
@@ -112,6 +119,7 @@ private:
     std::size_t without_task_ = 0;
     std::size_t tasks_ = 0;  // Those with the executor that have not begun.
     std::size_t most_tasks_;
+    bool is_closed_ = false;
 };
 
 /// The user's code, other than jobs and the event handler, that is to be called or destroyed.
@@ -147,7 +155,7 @@ struct outbox {
     std::vector<event> events{};
     bool has_listener = false;  ///< If not, only the events that are problems are worth posting.
 
-    [[nodiscard]] bool has_mail() const { return !events.empty() || !calls.empty(); }
+    [[nodiscard]] bool has_deliveries() const { return !events.empty() || !calls.empty(); }
 };
 
 }  // namespace nextfire::detail

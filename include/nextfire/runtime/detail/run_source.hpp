@@ -21,7 +21,7 @@ struct scheduler_time {
 };
 
 /// The stages of a scheduler's life, in order.
-enum class lifecycle : std::uint8_t {
+enum class scheduler_stage : std::uint8_t {
     open,
     draining,   ///< No tick is admitted.
     finishing,  ///< No attempt starts.
@@ -60,7 +60,7 @@ public:
     virtual void follow_clock_setting() = 0;
 
     /// The scheduler has gone on to `stage`.
-    virtual void enter_stage(lifecycle stage) = 0;
+    virtual void enter_stage(scheduler_stage stage) = 0;
 
     /// When whoever drives next has something to do for it; `never` if nothing.
     [[nodiscard]] virtual instant next_due() const = 0;

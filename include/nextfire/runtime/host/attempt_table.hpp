@@ -18,10 +18,15 @@ class attempt_table {
 public:
     attempt_table(const scheduler_time& time, deferred_calls& calls) : time_{&time}, deferred_calls_{&calls} {}
 
-    /// This thread is about to call the job.
-    void start(attempt& starting, instant started_at, std::optional<timespan> timeout) {
-        starting.start(started_at, time_->steady, timeout);
+    /// This thread is going to call the job.
+    void start(attempt& starting, instant started_at) {
+        starting.start(started_at);
         calls_.push_back({&starting, std::this_thread::get_id()});
+    }
+
+    /// It calls it now.
+    void start_timing(attempt& starting, std::optional<timespan> timeout) {
+        starting.start_timing(time_->steady, timeout);
         if (timeout) {
             starting.timeout_timer() = timeouts_.push(saturating_add(time_->ceiling, *timeout), &starting);
         }

@@ -104,7 +104,7 @@ NEXTFIRE_DEFINITION bool basic_scheduler::remove(job_id id) {
 }
 
 NEXTFIRE_DEFINITION bool basic_scheduler::release(job_id id) {
-    return impl_->release(id);
+    return impl_->change_job(id, [id](auto& jobs) { return jobs.release(id); });
 }
 
 NEXTFIRE_DEFINITION bool basic_scheduler::pause(job_id id) {
@@ -263,12 +263,8 @@ NEXTFIRE_DEFINITION std::vector<trigger_status> basic_scheduler::triggers(job_id
 NEXTFIRE_DEFINITION std::vector<upcoming_fire> basic_scheduler::upcoming(std::size_t count) const {
     std::vector<upcoming_fire> fires = impl_->list_jobs([count](auto& jobs) { return jobs.upcoming(count); });
     const auto is_sooner = [](const upcoming_fire& a, const upcoming_fire& b) { return a.at < b.at; };
-    const auto second_list = std::is_sorted_until(fires.begin(), fires.end(), is_sooner);
-    if (second_list != fires.end()) {
-        std::vector<upcoming_fire> merged;
-        std::merge(fires.begin(), second_list, second_list, fires.end(), std::back_inserter(merged), is_sooner);
-        fires = std::move(merged);
-    }
+    std::inplace_merge(fires.begin(), std::is_sorted_until(fires.begin(), fires.end(), is_sooner), fires.end(),
+                       is_sooner);
     fires.resize((std::min)(fires.size(), count));
     return fires;
 }

@@ -10,7 +10,7 @@
 
 namespace nextfire::detail {
 
-/// Makes time pass for a scheduler: a round of what is due, a sleep until the next tick, and another round.
+/// Drives a scheduler: a *pass* over what is due, a sleep until the next tick, and another pass.
 /// Its functions take the lock themselves, unless they are given it.
 class driver {
 public:
@@ -23,7 +23,7 @@ public:
         scheduler_lock held = core_->enter();
         core_->alarm().note_poll();
         const bool can_be_woken = core_->dispatcher().has_wakeup_handler() && !is_manual();
-        round(held, never, can_be_woken ? drive_mode::looping : drive_mode::once);
+        pass(held, never, can_be_woken ? drive_mode::looping : drive_mode::once);
         if (store_ && !can_be_woken) {
             // A host that cannot be woken would start these runs only at its next poll. But a store that is slow must
             // not hold up the jobs that are not in it.
@@ -70,7 +70,7 @@ public:
         core_->alarm().note_poll();
     }
 
-    /// A host that could be woken no longer can.
+    /// Call when `on_wakeup` is cleared: the store then stops planning until the next poll.
     void rest() {
         const scheduler_lock held = core_->enter();
         rest_store();
@@ -84,18 +84,18 @@ public:
     }
 
     /// Deals with all that is due now, and no later than `end`.
-    void round(scheduler_lock& held, instant end, drive_mode mode) {
+    void pass(scheduler_lock& held, instant end, drive_mode mode) {
         const instant horizon = (std::min)(core_->time().now, end);
         engine_->mark_driven();
         core_->alarm().unset();
-        const busy_spell busy = core_->begin_round(horizon);
+        const busy_spell busy = core_->begin_pass(horizon);
         drive_store(mode, mode == drive_mode::looping ? end : horizon, busy);
         admit_in_slices(held, {horizon, core_->time().now, busy});
         core_->publish(held);
         core_->publish_before_blocking(held);
         core_->alarm().set(core_->next_due());
         if (!core_->alarm().is_this_thread()) {
-            core_->wake_driver();  // It may have missed a signal during this round.
+            core_->wake_driver();  // It may have missed a signal during this pass.
             core_->publish(held);
         }
     }
@@ -146,12 +146,13 @@ private:
         }
     }
 
-    /// Workers that never got the lock would look stuck to their pool, which would add more to fight for it.
+    /// Releases the lock briefly during a burst. Workers that never got it would look stuck to their pool, which would
+    /// add more to fight for it.
     void let_workers_catch_up(scheduler_lock& held) {
         const ready_queue& ready = core_->mail().ready;
         for (int turns = 0; turns < 2 && ready.is_backed_up() && ready.size() > slice; ++turns) {
             held.unlock();
-            back_off();
+            sleep_one_turn();
             held.lock();
         }
     }
@@ -161,11 +162,11 @@ private:
         while (!core_->is_stopped()) {
             core_->observe();
             if (core_->time().now >= end) {
-                round(held, end, drive_mode::once);
+                pass(held, end, drive_mode::once);
                 waiter_->await_store(held, longest_wait_for_store);
                 break;
             }
-            round(held, end, drive_mode::looping);
+            pass(held, end, drive_mode::looping);
             let_handler_catch_up(held);
             core_->observe();
             const instant next = core_->next_due();
@@ -188,10 +189,10 @@ private:
         std::size_t left_queued = 0;
         while (!core_->is_stopped()) {
             core_->observe();
-            round(held, end, drive_mode::once);
+            pass(held, end, drive_mode::once);
             do {
                 waiter_->await_store(held, run_waiter::no_limit);
-                waiter_->await_calm(held, left_queued);
+                waiter_->await_no_calls(held, left_queued);
             } while (waiter_->is_store_busy());
             core_->observe();
             const instant next = core_->next_due();

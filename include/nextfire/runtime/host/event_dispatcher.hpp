@@ -49,7 +49,7 @@ public:
                            [](const delivery& each) { return each.thread == std::this_thread::get_id(); });
     }
 
-    /// Stands for all that has been posted so far: that is in the batch of events being sent, or in the next.
+    /// Stands for all that has been posted so far. That takes two batches of events: the one being sent, and the next.
     [[nodiscard]] progress mark() const { return {last_delivery_, event_batches_ + 2}; }
 
     [[nodiscard]] bool has_passed(progress marked) const {

@@ -50,7 +50,7 @@ public:
 
     /// Waits until no job is being called, and none is about to be. An executor of the user's that starts nothing for a
     /// whole second is taken to need this very thread, and the tasks that it holds are `left_queued`.
-    void await_calm(scheduler_lock& held, std::size_t& left_queued) {
+    void await_no_calls(scheduler_lock& held, std::size_t& left_queued) {
         const auto is_calm = [this] { return core_->attempts().calls() <= core_->attempts().own_calls(); };
         const ready_queue& ready = core_->mail().ready;
         while (!is_calm() || ready.size() > left_queued) {

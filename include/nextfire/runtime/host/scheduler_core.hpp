@@ -12,10 +12,11 @@
 #include <vector>
 
 #include <nextfire/runtime/host/attempt_table.hpp>
-#include <nextfire/runtime/host/backoff.hpp>
+#include <nextfire/runtime/host/attempt_task.hpp>
 #include <nextfire/runtime/host/clock_watch.hpp>
 #include <nextfire/runtime/host/driver_alarm.hpp>
 #include <nextfire/runtime/host/event_dispatcher.hpp>
+#include <nextfire/runtime/host/lock_turns.hpp>
 #include <nextfire/runtime/host/task_feeder.hpp>
 
 namespace nextfire::detail {
@@ -68,8 +69,8 @@ public:
     [[nodiscard]] driver_alarm& alarm() { return alarm_; }
     [[nodiscard]] const attempt_table& attempts() const { return attempts_; }
     [[nodiscard]] const event_dispatcher& dispatcher() const { return dispatcher_; }
-    [[nodiscard]] lifecycle stage() const { return stage_; }
-    [[nodiscard]] bool is_stopped() const { return stage_ == lifecycle::stopped; }
+    [[nodiscard]] scheduler_stage stage() const { return stage_; }
+    [[nodiscard]] bool is_stopped() const { return stage_ == scheduler_stage::stopped; }
 
     /// These two take the lock.
     void set_event_handler(std::shared_ptr<event_handler> handler) {
@@ -83,7 +84,7 @@ public:
     }
 
     /// Goes on to `stage`, unless the scheduler is there or past it.
-    void enter_stage(lifecycle stage) {
+    void enter_stage(scheduler_stage stage) {
         if (stage <= stage_) {
             return;
         }
@@ -92,7 +93,7 @@ public:
             source->enter_stage(stage);
         }
         if (is_stopped()) {
-            mail_.ready.clear();
+            mail_.ready.close();
             wake_driver();
         }
     }
@@ -125,7 +126,7 @@ public:
     }
 
     /// Acts on the timeouts up to `horizon`. Gives the time spent in inline jobs since the last call.
-    busy_spell begin_round(instant horizon) {
+    busy_spell begin_pass(instant horizon) {
         attempts_.fire_timeouts(horizon);
         return feeder_.take_busy_spell();
     }
@@ -154,7 +155,7 @@ public:
         if (feeder_.is_this_thread()) {
             feed(held);
         }
-        if (feeder_.has_work() || mail_.has_mail()) {
+        if (feeder_.has_work() || mail_.has_deliveries()) {
             publish(held);
         }
     }
@@ -162,12 +163,16 @@ public:
     /// As `publish`, on a thread of a store's. The user's executor is left to the host's own threads, if there are any.
     void publish_in_background(scheduler_lock& held) {
         const bool is_unattended = !executor().is_inline && !can_wake_driver() && !alarm_.has_poller();
-        executor().is_own_pool || is_unattended ? publish(held) : publish_without_starting(held);
+        if (executor().is_own_pool || is_unattended) {
+            publish(held);
+        } else {
+            publish_without_starting(held);
+        }
     }
 
     /// Whether `publish` has anything to do.
     [[nodiscard]] bool needs_publishing() const {
-        return mail_.has_mail() || feeder_.has_work() || alarm_.is_later_than(next_due()) ||
+        return mail_.has_deliveries() || feeder_.has_work() || alarm_.is_later_than(next_due()) ||
                (stops_when_idle_ && !is_stopped());
     }
 
@@ -252,43 +257,23 @@ public:
     }
 
 private:
+    friend class attempt_task<scheduler_core>;
+
     /// How soon our own pool is asked again when it could not start a thread.
     static constexpr std::chrono::milliseconds retry_period{20};
-
-    /// What the executor is given: it begins with the attempt that is first in the ready queue by then.
-    class attempt_task {
-    public:
-        static constexpr bool moves_quietly = true;
-
-        explicit attempt_task(std::shared_ptr<scheduler_core> core) : core_{std::move(core)} {}
-        attempt_task(attempt_task&&) noexcept = default;
-        attempt_task& operator=(attempt_task&&) = delete;
-
-        ~attempt_task() {
-            if (core_) {
-                core_->forgo_attempt();
-            }
-        }
-
-        void operator()() {
-            if (const std::shared_ptr<scheduler_core> core = std::move(core_)) {
-                core->make_attempts(core);
-            }
-        }
-
-    private:
-        std::shared_ptr<scheduler_core> core_;
-    };
 
     [[nodiscard]] bool can_wake_driver() const { return alarm_.has_loop() || dispatcher_.has_wakeup_handler(); }
 
     void feed(scheduler_lock& held) {
+        if (!executor().is_own_pool) {
+            observe();  // The time inside inline jobs is counted from here.
+        }
         feeder_.feed(held, [this] { return task{attempt_task{shared_from_this()}}; });
     }
 
     void publish_without_starting(scheduler_lock& held) {
         if (stops_when_idle_ && unfinished() == 0) {
-            enter_stage(lifecycle::stopped);
+            enter_stage(scheduler_stage::stopped);
         }
         if (alarm_.is_set() && alarm_.is_later_than(next_due())) {
             alarm_.set(next_due());
@@ -326,18 +311,23 @@ private:
         return limit && clock_->read().steady.value_or(*limit) >= *limit;
     }
 
-    /// In a burst of short jobs a task makes a streak of attempts, each begun under the lock and the reading of the
-    /// clock that ended the last. It is kept short, so that a pool sees its queue move.
+    /// Takes the lock. In a burst, one task makes a *streak* of attempts, each under the lock and the clock reading
+    /// with which the last ended. It stops soon, or a pool would take it for stuck; and when there is anything to
+    /// deliver, since that releases the lock and the reading goes stale.
     void make_attempts(const std::shared_ptr<scheduler_core>& self) {
         constexpr int longest_streak = 256;
         constexpr std::chrono::microseconds streak_time{100};
-        scheduler_lock held = enter();
+        scheduler_lock held = lock();
         mail_.ready.note_task_gone();
-        const std::chrono::microseconds give_way = time().steady + streak_time;
+        if (is_stopped()) {
+            return;  // The task may have outlived the scheduler, and its clock.
+        }
+        observe();
+        const std::chrono::microseconds ends_at = time().steady + streak_time;
         int left = executor().reuses_tasks() ? longest_streak : 1;
         do {
             make_attempt(self, held);
-        } while (--left > 0 && time().steady < give_way && !mail_.has_mail() && mail_.ready.reuse_task());
+        } while (--left > 0 && time().steady < ends_at && !mail_.has_deliveries() && mail_.ready.reuse_task());
         publish(held);
     }
 
@@ -347,36 +337,36 @@ private:
             return;
         }
         run current{.link = {self, *key}};
-        if (const std::optional<job_call> job = key->attempt->source().begin(*key->attempt, current)) {
-            attempts_.start(*key->attempt, current.started_at, job->timeout);
-            publish(held);
-            const bool is_burst = mail_.ready.is_backed_up();
-            held.unlock();
-            reported_end end = job->invoke(current);
-            is_burst ? lock_with_backoff(held) : held.lock();
-            observe();
-            attempts_.returned(*key->attempt, std::move(end));
-        }
-    }
-
-    /// A task is being destroyed unrun.
-    void forgo_attempt() {
-        scheduler_lock held = lock();
-        const std::optional<std::string> refusal = feeder_.refusal();
-        if (refusal && executor().is_own_pool) {
-            mail_.ready.owe_again(1);
+        const std::optional<job_call> job = key->attempt->source().begin(*key->attempt, current);
+        if (!job) {
             return;
         }
-        mail_.ready.note_task_gone();
-        const std::optional<attempt_key> key = mail_.ready.pop_last();
-        if (key && key->attempt->is_named_by(*key)) {
-            observe();
-            key->attempt->source().refuse(
-                *key->attempt,
-                refusal ? reported_end{outcome::failed, "the executor refused the run: " + *refusal}
-                        : reported_end{outcome::cancelled, "the executor destroyed the run without starting it"});
-        }
+        attempts_.start(*key->attempt, current.started_at);
+        const bool runs_handler = mail_.has_deliveries();
         publish(held);
+        if (runs_handler) {
+            observe();  // The event handler's time is not the job's.
+        }
+        attempts_.start_timing(*key->attempt, job->timeout);
+        if (job->timeout) {
+            publish(held);  // The driver may have to wake sooner.
+        }
+        const bool is_burst = mail_.ready.is_backed_up();
+        held.unlock();
+        reported_end end = job->invoke(current);
+        relock(held, is_burst);
+        observe();
+        attempts_.returned(*key->attempt, std::move(end));
+    }
+
+    /// Takes the lock.
+    void lose_task() {
+        scheduler_lock held = lock();
+        if (!is_stopped()) {
+            observe();
+            feeder_.note_lost_task();
+            publish(held);
+        }
     }
 
     mutable std::mutex mutex_;
@@ -390,7 +380,7 @@ private:
     std::vector<std::shared_ptr<run_source>> sources_;
     std::condition_variable changed_;
     std::size_t waiting_ = 0;  // Threads in `await_change`.
-    lifecycle stage_ = lifecycle::open;
+    scheduler_stage stage_ = scheduler_stage::open;
     bool stops_when_idle_ = false;
 };
 

@@ -119,11 +119,6 @@ public:
         tell_store([&](stored_jobs& stored) { stored.handle(name, shared); });
     }
 
-    bool release(job_id id) {
-        return is_in_store(id) ? ask_store([id](stored_jobs& stored) { return stored.release(id); })
-                               : change_memory([id](engine& memory) { return memory.remove(id); });
-    }
-
     std::optional<job_id> find(const std::string& name) {
         const auto call = [&](auto& jobs) { return jobs.find(name); };
         return store_ ? ask_store(call) : read_job({}, call);
@@ -168,19 +163,19 @@ public:
         const auto time_left = [give_up] { return bounded_us(give_up - std::chrono::steady_clock::now()); };
         scheduler_lock held = core_->enter();
         const std::chrono::microseconds ends = core_->time().steady + bounded_us(timeout);
-        core_->enter_stage(lifecycle::draining);
+        core_->enter_stage(scheduler_stage::draining);
         engine_->give_up_retries_after(saturating_add(core_->time().now, timeout));
         core_->alarm().note_poll();
         const auto is_drained = [this] { return core_->unfinished() <= core_->attempts().own_calls(); };
         // Retries, timeouts and delays still need driving, and nobody else may be doing that.
-        driver_.round(held, never, drive_mode::once);
+        driver_.pass(held, never, drive_mode::once);
         while (!is_drained() && time_left().count() > 0 && core_->time().steady < ends) {
             core_->await_change(held, (std::min)(time_left(), driver_.sleep_before(core_->next_due())));
             core_->observe();
-            driver_.round(held, never, drive_mode::once);
+            driver_.pass(held, never, drive_mode::once);
         }
         const bool drained = is_drained();
-        core_->enter_stage(lifecycle::stopped);
+        core_->enter_stage(scheduler_stage::stopped);
         core_->publish(held);
         if (drained) {
             waiter_.await_events(held);
@@ -190,21 +185,21 @@ public:
 
     void wind_down() {
         scheduler_lock held = core_->enter();
-        core_->enter_stage(lifecycle::draining);
+        core_->enter_stage(scheduler_stage::draining);
         core_->stop_when_idle();
         core_->publish(held);
     }
 
     void stop_starting() {
         scheduler_lock held = core_->enter();
-        core_->enter_stage(lifecycle::finishing);
+        core_->enter_stage(scheduler_stage::finishing);
         core_->publish(held);
     }
 
     void stop() {
         scheduler_lock held = core_->enter();
         const bool was_stopped = core_->is_stopped();
-        core_->enter_stage(lifecycle::stopped);
+        core_->enter_stage(scheduler_stage::stopped);
         core_->publish(held);
         if (!was_stopped) {
             waiter_.await_store(held, store_patience);  // So that a kill which follows at once counts as no crash.

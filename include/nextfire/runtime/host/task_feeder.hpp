@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <optional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include <nextfire/runtime/detail/executor_adapter.hpp>
 #include <nextfire/runtime/detail/run_source.hpp>
@@ -17,7 +17,7 @@
 
 namespace nextfire::detail {
 
-/// Gives the executor a task for each attempt that is ready, with the lock released.
+/// Gives the executor the tasks that the `ready_queue` owes it, with the lock released.
 ///
 /// One thread feeds at a time. So an inline job that makes another ready returns before that one starts, and the stack
 /// does not grow with the line.
@@ -29,9 +29,9 @@ public:
 
     [[nodiscard]] const executor_traits& traits() const { return traits_; }
 
-    [[nodiscard]] bool is_feeding() const { return feeder_.has_value(); }
+    [[nodiscard]] bool is_feeding() const { return feeding_thread_.has_value(); }
 
-    [[nodiscard]] bool is_this_thread() const { return feeder_ == std::this_thread::get_id(); }
+    [[nodiscard]] bool is_this_thread() const { return feeding_thread_ == std::this_thread::get_id(); }
 
     /// Whether attempts are ready that no thread is seeing to.
     [[nodiscard]] bool has_work() const { return ready_->needs_tasks() && !is_feeding(); }
@@ -41,28 +41,34 @@ public:
 
     /// Called again from inside an inline job, it goes on with the tasks behind that job.
     template <class MakeTask>
-    void feed(scheduler_lock& lock, const MakeTask& make_task) {
+    void feed(scheduler_lock& lock, const MakeTask& make_task) noexcept {  // NOLINT(bugprone-exception-escape)
         const bool is_outermost = !is_feeding();
         if (is_outermost) {
-            feeder_ = std::this_thread::get_id();
+            feeding_thread_ = std::this_thread::get_id();
             busy_since_ = time_->steady;
         }
         is_stalled_ = false;
-        while (!is_stalled_ && (owed_ += ready_->take_tasks_owed()) > 0) {
+        while (!is_stalled_ && ready_->needs_tasks()) {
+            const std::size_t count = ready_->take_tasks_owed(traits_.batch_size);
             lock.unlock();
-            while (owed_ > 0 && hand_over_some(*lock.mutex(), make_task)) {
-            }
+            const std::optional<std::string> refusal = hand_over(count, make_task);
             lock.lock();
+            settle_lost(std::exchange(lost_, 0), refusal);
         }
-        ready_->owe_again(std::exchange(owed_, 0));
         if (is_outermost) {
             count_busy_time();
-            feeder_.reset();
+            feeding_thread_.reset();
         }
     }
 
-    /// Why a task that this thread is destroying was not run, if it is that `execute` threw.
-    [[nodiscard]] std::optional<std::string> refusal() const { return is_this_thread() ? refusal_ : std::nullopt; }
+    /// A task is being destroyed unrun. If that is inside `execute`, it waits to learn whether that throws, and what.
+    void note_lost_task() {
+        if (is_this_thread()) {
+            ++lost_;
+        } else {
+            settle_lost(1, std::nullopt);
+        }
+    }
 
     /// The time spent feeding since the last call, which may mean inside inline jobs.
     busy_spell take_busy_spell() {
@@ -73,33 +79,37 @@ public:
     void follow_step(std::chrono::milliseconds step) { busy_.until = saturating_add(busy_.until, step); }
 
 private:
-    /// False if there is no use in handing over more just now.
+    /// Gives the message of what `execute` threw, if it did.
     template <class MakeTask>
-    bool hand_over_some(std::mutex& mutex, const MakeTask& make_task) {
-        const std::size_t count = (std::min)(traits_.batch_size, owed_);
-        owed_ -= count;
-        if (count == 1) {
-            task lone = make_task();
-            return hand_over(mutex, {&lone, 1});
+    std::optional<std::string> hand_over(std::size_t count, const MakeTask& make_task) {
+        std::array<task, longest_batch> tasks;
+        std::generate_n(tasks.begin(), count, make_task);
+        try {
+            executor_->execute({tasks.data(), count});
+            return std::nullopt;
+        } catch (...) {
+            return current_exception_message();
         }
-        std::vector<task> tasks(count);
-        std::generate(tasks.begin(), tasks.end(), make_task);
-        return hand_over(mutex, tasks);
     }
 
-    bool hand_over(std::mutex& mutex, std::span<task> tasks) {
-        try {
-            executor_->execute(tasks);
-            return true;
-        } catch (...) {
-            // A task that is destroyed unrun sees to its own attempt, but only here is the reason known.
-            refusal_ = current_exception_message();
-            std::generate(tasks.begin(), tasks.end(), [] { return task{}; });
-            refusal_.reset();
+    /// Our own pool is asked again later. For any other, each lost task ends the attempt that would have started last.
+    void settle_lost(std::size_t count, const std::optional<std::string>& refusal) {
+        if (refusal && traits_.is_own_pool) {
+            ready_->owe_again(count);
+            is_stalled_ = true;
+            return;
         }
-        const std::scoped_lock lock{mutex};
-        is_stalled_ = traits_.is_own_pool;
-        return !is_stalled_;
+        for (; count > 0; --count) {
+            ready_->note_task_gone();
+            if (const std::optional<attempt_key> key = ready_->pop_last(); key && key->attempt->is_named_by(*key)) {
+                key->attempt->source().refuse(*key->attempt, end_of_lost(refusal));
+            }
+        }
+    }
+
+    static reported_end end_of_lost(const std::optional<std::string>& refusal) {
+        return refusal ? reported_end{outcome::failed, "the executor refused the run: " + *refusal}
+                       : reported_end{outcome::cancelled, "the executor destroyed the run without starting it"};
     }
 
     void count_busy_time() {
@@ -113,9 +123,8 @@ private:
     executor_traits traits_;
     ready_queue* ready_;
     const scheduler_time* time_;
-    std::optional<std::thread::id> feeder_;
-    std::size_t owed_ = 0;  // This and `refusal_` are the feeding thread's alone, and need no lock.
-    std::optional<std::string> refusal_;
+    std::optional<std::thread::id> feeding_thread_;
+    std::size_t lost_ = 0;  // Tasks destroyed inside the call of `execute` that is under way.
     bool is_stalled_ = false;
     std::chrono::microseconds busy_since_{};
     busy_spell busy_;

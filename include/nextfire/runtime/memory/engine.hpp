@@ -55,7 +55,7 @@ public:
     /// It moves from `work` only if it succeeds. A stopped scheduler gives a stale id.
     job_id add_timer(std::chrono::milliseconds span, job_function& work, job_kind kind) {
         static const job_options options{.history = 0};
-        if (stage_ == lifecycle::stopped) {
+        if (stage_ == scheduler_stage::stopped) {
             return {};
         }
         const instant due =
@@ -79,7 +79,7 @@ public:
     }
 
     bool set_payload(job_id id, const std::string& payload) {
-        return change_runs(jobs_.find(id), [&](job& owner) { owner.active().payload = payload; });
+        return change_runs(jobs_.find(id), [&](job& owner) { owner.ensure_activity().payload = payload; });
     }
 
     /// Runs that have started go on, and the job is erased when they have ended.
@@ -87,8 +87,11 @@ public:
         return change_runs(jobs_.find(id), [this](job& owner) { call_off_job(owner); });
     }
 
+    /// With no store to keep it, that is the same.
+    bool release(job_id id) { return remove(id); }
+
     bool run_now(job_id id) {
-        return change_runs(stage_ == lifecycle::open ? jobs_.find(id) : nullptr, [this](job& owner) {
+        return change_runs(stage_ == scheduler_stage::open ? jobs_.find(id) : nullptr, [this](job& owner) {
             const zone place = zone_of_manual_run(owner.triggers, default_zone());
             runs_.admit(owner, {.at = time_->now, .kind = tick_kind::manual, .zone = place});
         });
@@ -100,7 +103,7 @@ public:
 
     std::optional<std::size_t> backfill(job_id id, instant from, instant to) {
         std::optional<std::size_t> count;
-        change_runs(stage_ == lifecycle::open ? jobs_.find(id) : nullptr, [&](job& owner) {
+        change_runs(stage_ == scheduler_stage::open ? jobs_.find(id) : nullptr, [&](job& owner) {
             std::vector<tick> ticks = plan_backfill(owner.timing().triggers, from, to, lifecycle_.present()).value();
             count = ticks.size();
             runs_.backfill(owner, std::move(ticks));
@@ -219,12 +222,12 @@ public:
 
     void follow_clock_setting() override { lifecycle_.follow_clock_setting(); }
 
-    void enter_stage(lifecycle stage) override {
+    void enter_stage(scheduler_stage stage) override {
         stage_ = stage;
-        if (stage < lifecycle::finishing) {
+        if (stage < scheduler_stage::finishing) {
             return;
         }
-        jobs_.each([this, is_stopped = stage == lifecycle::stopped](job& owner) {
+        jobs_.each([this, is_stopped = stage == scheduler_stage::stopped](job& owner) {
             if (!is_stopped && owner.kind == job_kind::delay) {
                 return;
             }
@@ -261,7 +264,7 @@ public:
     void finish(attempt& over, attempt_result&& ended) override {
         auto& run = static_cast<active_run&>(over);
         change_runs(run.owner, [&](const job& owner) {
-            const bool may_go_on = stage_ < lifecycle::finishing && !owner.removed &&
+            const bool may_go_on = stage_ < scheduler_stage::finishing && !owner.removed &&
                                    (!ended.has_failed() || !is_switched_off(run.tick, owner.paused, owner.triggers));
             runs_.finish(run, std::move(ended), may_go_on, latest_retry_);
         });
@@ -273,13 +276,13 @@ public:
     }
 
     checkpoint_writer checkpoint(attempt& started, std::string_view text) override {
-        static_cast<active_run&>(started).carried.edit().checkpoint = text;
+        static_cast<active_run&>(started).between_attempts.edit().checkpoint = text;
         return {};
     }
 
 private:
     [[nodiscard]] bool admits(const job& owner) const {
-        return stage_ == lifecycle::open || (stage_ != lifecycle::stopped && owner.kind == job_kind::delay);
+        return stage_ == scheduler_stage::open || (stage_ != scheduler_stage::stopped && owner.kind == job_kind::delay);
     }
 
     [[nodiscard]] job_view<armed_trigger> view_of(const job& owner) const {
@@ -287,7 +290,7 @@ private:
     }
 
     [[nodiscard]] job_status status_of(const job& owner) const {
-        const bool is_driven = is_driven_ && stage_ != lifecycle::stopped;
+        const bool is_driven = is_driven_ && stage_ != scheduler_stage::stopped;
         if (!owner.activity) {
             return detail::status_of(view_of(owner), {}, 0, is_driven);
         }
@@ -361,7 +364,7 @@ private:
     recorder records_;
     run_table runs_;
     job_lifecycle lifecycle_;
-    lifecycle stage_ = lifecycle::open;
+    scheduler_stage stage_ = scheduler_stage::open;
     instant latest_retry_ = never;
     bool is_driven_ = false;
 };

@@ -26,7 +26,7 @@ enum class run_phase : std::uint8_t {
 };
 
 /// What one attempt leaves for the next.
-struct carried_state {
+struct retry_state {
     failure_log failures{};
     std::string checkpoint{};
 };
@@ -43,7 +43,7 @@ struct active_run : attempt {
     start_order order{};
     instant last_started_at{};
     timer_handle retry_timer{};
-    sparse<carried_state> carried{};
+    sparse<retry_state> between_attempts{};
 };
 
 /// A trigger, and its timer in the `trigger_queue`.
@@ -83,7 +83,7 @@ struct job {
 
     [[nodiscard]] std::string_view name() const { return name_key ? std::string_view{*name_key} : std::string_view{}; }
 
-    job_activity& active() {
+    job_activity& ensure_activity() {
         if (!activity) {
             activity = std::make_unique<job_activity>();
         }

@@ -35,13 +35,13 @@ public:
     void set_up(job& added, const job_draft& draft) {
         added.paused = !draft.options->enabled;
         if (draft.call && !draft.call->payload.empty()) {
-            added.active().payload = draft.call->payload;
+            added.ensure_activity().payload = draft.call->payload;
         }
         std::vector<tick_stretch> missed;
         added.triggers.reserve(draft.triggers.size());
         for (const trigger& given : draft.triggers) {
             const auto key = static_cast<std::uint32_t>(added.triggers.size());
-            added.triggers.push_back(with_timer(new_trigger(given, key, context_of(added), missed)));
+            added.triggers.push_back(as_unarmed(new_trigger(given, key, context_of(added), missed)));
         }
         triggers_->arm_all(added);
         records_->missed(added, missed);
@@ -59,7 +59,7 @@ public:
         std::vector<armed_trigger> edited;
         edited.reserve(timing.triggers.size());
         for (trigger_state& trigger : timing.triggers) {
-            edited.push_back(with_timer(std::move(trigger)));
+            edited.push_back(as_unarmed(std::move(trigger)));
         }
         triggers_->reserve(edited.size());
         const std::chrono::milliseconds jitter = owner.jitter();
@@ -118,7 +118,7 @@ private:
         return {owner.options, present(), has_ticks, has_ticks};
     }
 
-    armed_trigger with_timer(trigger_state trigger) {
+    armed_trigger as_unarmed(trigger_state trigger) {
         trigger.when = jobs_->share(std::move(trigger.when));
         return {std::move(trigger)};
     }

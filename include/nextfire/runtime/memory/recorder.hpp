@@ -16,14 +16,11 @@ public:
     recorder(const scheduler_time& time, outbox& mail) : time_{&time}, mail_{&mail} {}
 
     void ended(job& owner, const tick& over, run_record&& record) {
-        announce(event_kind::ended, owner, record, over.id);
-        keep(owner, std::move(record), over.trigger_name);
+        account(owner, std::move(record), over.id, over.trigger_name);
     }
 
     void missed(job& owner, const tick_stretch& ticks) {
-        run_record record = record_of(ticks, time_->now);
-        announce(event_kind::ended, owner, record, {});
-        keep(owner, std::move(record), ticks.trigger_name);
+        account(owner, record_of(ticks, time_->now), {}, ticks.trigger_name);
     }
 
     void missed(job& owner, const std::vector<tick_stretch>& stretches) {
@@ -56,18 +53,16 @@ private:
         return mail_->has_listener && owner.kind != job_kind::delay;
     }
 
-    void announce(event_kind kind, const job& owner, const run_record& record, run_id id) {
+    void account(job& owner, run_record&& record, run_id id, const shared_name& trigger) {
         if (is_listened_to(owner) || is_problem(record)) {
-            post(kind, owner, record, id);
+            post(event_kind::ended, owner, record, id);
         }
+        owner.ensure_activity().history.add(std::move(record), trigger,
+                                            static_cast<std::size_t>(owner.options->history));
     }
 
     event& post(event_kind kind, const job& owner, const run_record& record, run_id id) {
         return mail_->events.emplace_back(event{kind, time_->now, owner.id, std::string{owner.name()}, record, {}, id});
-    }
-
-    static void keep(job& owner, run_record&& record, const shared_name& trigger) {
-        owner.active().history.add(std::move(record), trigger, static_cast<std::size_t>(owner.options->history));
     }
 
     const scheduler_time* time_;

@@ -38,7 +38,7 @@ public:
 
     /// Starts, lines up or skips a tick or a manual run.
     void admit(job& owner, tick&& arrival) {
-        job_activity& activity = owner.active();
+        job_activity& activity = owner.ensure_activity();
         arrival.id = {next_id_--};
         const bool began_late = owner.has_runs() && began_after(activity.runs.back().tick,
                                                                 activity.runs.back().last_started_at, arrival.at);
@@ -105,8 +105,8 @@ public:
         }
         ++run.tick.attempts;
         describe(run.tick, time_->now, current);
-        if (run.carried) {
-            current.resume_from = run.carried->checkpoint;
+        if (run.between_attempts) {
+            current.resume_from = run.between_attempts->checkpoint;
         }
         run.last_started_at = current.started_at;
         records_->started(run);
@@ -123,14 +123,14 @@ public:
                 return;
             }
         }
-        end(run, record_of(run.tick, std::move(ended), run.carried->failures));
+        end(run, record_of(run.tick, std::move(ended), run.between_attempts->failures));
     }
 
     /// Ends a run that is not in an attempt, or whose attempt has not started.
     void call_off(active_run& run, reported_end why) {
         run.withdraw();
         run.owner->activity->load.call_off(run.tick);
-        const failure_log& failures = run.carried->failures;
+        const failure_log& failures = run.between_attempts->failures;
         const bool is_between_attempts = failures.last && why.error.empty();
         end(run, is_between_attempts ? record_of_last_failure(run.tick, failures)
                                      : record_of(run.tick, why.outcome, time_->now, std::move(why.error)));
@@ -180,7 +180,7 @@ private:
     }
 
     static void join_line(job& owner, tick joining) {
-        job_activity& activity = owner.active();
+        job_activity& activity = owner.ensure_activity();
         activity.load.join_line(activity.line(line_of(joining)).emplace_back(std::move(joining)));
     }
 
@@ -262,10 +262,10 @@ private:
     }
 
     void back_off(active_run& run, const attempt_result& failure, instant until) {
-        records_->retrying(run, record_of(run.tick, failure, run.carried->failures));
+        records_->retrying(run, record_of(run.tick, failure, run.between_attempts->failures));
         leave_group(run);
         ++run.tick.failures;
-        run.carried.edit().failures.add(failure);
+        run.between_attempts.edit().failures.add(failure);
         run.phase = run_phase::backoff;
         run.order.ready_at = until;
         run.retry_timer = retries_.push(until, &run);
@@ -277,7 +277,7 @@ private:
         records_->ended(owner, run.tick, std::move(record));
         retries_.cancel(std::exchange(run.retry_timer, {}));
         leave_group(run);
-        run.carried = {};
+        run.between_attempts = {};
         owner.activity->load.free_slot(run.tick);
         spare_.splice(spare_.begin(), owner.activity->runs, run.place);
         --size_;

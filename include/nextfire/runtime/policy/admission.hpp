@@ -94,16 +94,6 @@ inline bool admission_needs_holders(const job_options& options) {
            (options.catch_up == catch_up::all || options.when_busy == when_busy::replace);
 }
 
-/// What becomes of a tick or a manual run that has come.
-struct admission_plan {
-    nextfire::admission admission = admission::start;
-    bool insists = false;    ///< See `tick::insists`.
-    bool displaces = false;  ///< The oldest tick in line that does not insist is skipped.
-    bool overflows = false;  ///< The line is then too long, so its oldest scheduled tick is missed.
-
-    friend bool operator==(const admission_plan&, const admission_plan&) = default;
-};
-
 /// `blocker_began_late` is `began_after` for the run that last took a slot, and the time of `arrival`.
 inline admission_plan plan_admission(const job_options& options, const job_load& load, const tick& arrival,
                                      bool blocker_began_late, std::size_t trigger_count) {
@@ -119,13 +109,12 @@ inline admission_plan plan_admission(const job_options& options, const job_load&
         return {
             .admission = admission::wait, .insists = true, .overflows = std::cmp_greater_equal(load.waiting, longest)};
     }
-    // But for backfill it would have had a slot, so it gets the next.
+    // Only backfill keeps it from a slot, so it gets the next.
     if (std::cmp_less(load.running - load.backfill_running + load.waiting, options.max_concurrent)) {
         return {.admission = admission::wait, .insists = true};
     }
     const concurrency_policy policy{options.max_concurrent, options.when_busy, options.max_waiting};
-    const overlap_plan overlap = plan_overlap(policy, load.running, load.waiting - load.insisting);
-    return {.admission = overlap.admission, .displaces = overlap.displaces};
+    return plan_overlap(policy, load.running, load.waiting - load.insisting);
 }
 
 /// The priority that a job's run starts with. Backfill has one less than its job, so that it holds no live tick back

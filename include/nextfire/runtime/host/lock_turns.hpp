@@ -10,7 +10,7 @@
 namespace nextfire::detail {
 
 /// Sleeps for about the time of a turn. Windows has no sleep so short, and there this only yields.
-inline void back_off() {
+inline void sleep_one_turn() {
 #if defined(_WIN32)
     std::this_thread::yield();
 #else
@@ -18,14 +18,14 @@ inline void back_off() {
 #endif
 }
 
-/// Takes the lock, and blocks on it only after several tries.
-inline void lock_with_backoff(std::unique_lock<std::mutex>& lock) {
+/// Takes the lock after a job. In a burst, it blocks on it only after several tries.
+inline void relock(std::unique_lock<std::mutex>& lock, bool is_burst) {
     constexpr int most_tries = 8;
-    for (int tries = 0; tries < most_tries; ++tries) {
+    for (int tries = 0; is_burst && tries < most_tries; ++tries) {
         if (lock.try_lock()) {
             return;
         }
-        back_off();
+        sleep_one_turn();
     }
     lock.lock();
 }
