@@ -37,6 +37,13 @@ TEST_CASE_METHOD(shop, "a one-off in the caller's transaction is there when that
     CHECK(orders() == "1");
 }
 
+TEST_CASE_METHOD(shop, "a connection in pipeline mode is refused, where it would never answer") {
+    session("BEGIN");
+    REQUIRE(PQenterPipelineMode(session.handle()) == 1);
+
+    CHECK(refusal(enqueue("piped")).starts_with("the connection is in pipeline mode"));
+}
+
 TEST_CASE_METHOD(shop, "a one-off that is rolled back never runs, and its key is free") {
     session("BEGIN");
     enqueue("kept").value();

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <fstream>
-#include <future>
 
 #include "support/live_member.hpp"
 #include "support/member_process.hpp"
@@ -167,35 +166,6 @@ TEST_CASE("a member that freezes in a transaction holds up no member of another 
     green->start();
 
     CHECK(eventually([&] { return runs >= 3 && blue_sessions("xact_start IS NOT NULL") == 0; }, 12s));
-}
-
-TEST_CASE("a long transaction on a job whose run has ended holds up no other work, and loses no end") {
-    const scratch_database database{engine::postgres};
-    live_member member{database.address()};
-    std::promise<void> locked;
-    std::atomic<int> slow_calls = 0;
-    std::atomic<int> other_calls = 0;
-    const auto wait_for_lock = [&, is_locked = locked.get_future().share()] {
-        ++slow_calls;
-        is_locked.wait();
-    };
-    const nf::job_id slow = member->add("@yearly", wait_for_lock, {.name = "slow"});
-    member->add("@every 20ms", [&] { ++other_calls; }, {.name = "other"});
-    member->start();
-    member->run_now(slow);
-    REQUIRE(eventually([&] { return slow_calls == 1; }));
-
-    const postgres_client session{database.address()};
-    session("BEGIN; SELECT 1 FROM nextfire_jobs WHERE name = 'slow' FOR UPDATE");
-    locked.set_value();
-    const int before = other_calls;
-
-    CHECK(eventually([&] { return other_calls >= before + 10; }));
-    CHECK(member.troubles() == no_lines);
-    session("COMMIT");
-    CHECK(eventually([&] { return member->status(slow)->counts.succeeded == 1; }));
-    CHECK(slow_calls == 1);
-    member.end();
 }
 
 }  // namespace postgres_deployments

@@ -82,6 +82,19 @@ TEST_CASE("once only the members of one version are left, their schedule holds")
     CHECK(stayer->run_to(24h) == lines{"job 09:00:00"});
 }
 
+TEST_CASE("an edit at run time is not undone when the member of another version that added the job last leaves") {
+    const scratch_database database{engine::postgres};
+    host stayer{database};
+    const nf::job_id id = stayer->add("0 6 * * *", stayer.work(), {.name = "job"});
+    {
+        host leaver{database};
+        leaver->add("0 7 * * *", leaver.work(), {.name = "job"});
+        stayer->reschedule(id, "0 9 * * *");
+    }
+
+    CHECK(stayer.run_to(24h) == lines{"job 09:00:00"});
+}
+
 TEST_CASE("an edit at run time is not undone when another member of the same version leaves") {
     const scratch_database database{engine::postgres};
     host stayer{database};

@@ -15,6 +15,7 @@
 #include <nextfire/runtime/detail/run_source.hpp>
 #include <nextfire/store/claim_pacer.hpp>
 #include <nextfire/store/claims.hpp>
+#include <nextfire/store/end_queue.hpp>
 #include <nextfire/store/ends.hpp>
 
 namespace nextfire::detail {
@@ -41,12 +42,11 @@ struct claimed_run : attempt {
     }
 };
 
-/// All that a member holds of its store: the runs that it has claimed, and the ends that it has yet to save.
-/// Used under the scheduler's lock.
+/// The runs that a member has claimed, until their ends go to its `end_queue`. Used under the scheduler's lock.
 class claimed_runs {
 public:
-    claimed_runs(run_source& source, const scheduler_time& time, outbox& mail, claim_pacer& pacer)
-        : source_{&source}, time_{&time}, mail_{&mail}, pacer_{&pacer} {}
+    claimed_runs(run_source& source, const scheduler_time& time, outbox& mail, claim_pacer& pacer, end_queue& ends)
+        : source_{&source}, time_{&time}, mail_{&mail}, pacer_{&pacer}, ends_{&ends} {}
 
     [[nodiscard]] std::size_t size() const { return runs_.size(); }
     [[nodiscard]] std::size_t queued() const { return queued_; }
@@ -174,19 +174,6 @@ public:
         return posted;
     }
 
-    [[nodiscard]] bool has_ends() const { return !ends_.empty(); }
-
-    /// When the oldest of those was posted.
-    [[nodiscard]] real_clock::time_point first_end_at() const { return first_end_at_; }
-
-    std::vector<run_end> take_ends() { return std::exchange(ends_, {}); }
-
-    /// They could not be saved.
-    void give_back(std::vector<run_end> unsaved) {
-        unsaved.insert(unsaved.end(), std::make_move_iterator(ends_.begin()), std::make_move_iterator(ends_.end()));
-        ends_ = std::move(unsaved);
-    }
-
 private:
     static bool has_passed_its_deadline(const claim& taken, instant now) {
         const run_row& row = taken.row;
@@ -215,10 +202,7 @@ private:
     }
 
     void retire(claimed_run& run, end_kind kind, attempt_result&& result) {
-        if (ends_.empty()) {
-            first_end_at_ = real_clock::now();
-        }
-        ends_.push_back({std::move(run.claim.row), kind, std::move(result), run.has_told_of_lease});
+        ends_->push({std::move(run.claim.row), kind, std::move(result), run.has_told_of_lease});
         mail_->calls.dispose(std::move(run.work));
         spare_.splice(spare_.begin(), runs_, run.place);
     }
@@ -227,11 +211,10 @@ private:
     const scheduler_time* time_;
     outbox* mail_;
     claim_pacer* pacer_;
+    end_queue* ends_;
     std::list<claimed_run> runs_;   // Oldest first.
     std::list<claimed_run> spare_;  // Never freed, since a stale `attempt_key` may point here.
     std::size_t queued_ = 0;
-    std::vector<run_end> ends_;
-    real_clock::time_point first_end_at_;
 };
 
 }  // namespace nextfire::detail

@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    // In every statement here `$2` is the member, `$3` the time, `$4` the scope's `until`, and `$5` how many.
+    // `$2` is the member and `$3` the time. With a scope, `$4` is its `until`, and `$5` how many.
 
     static std::string is_in_scope(const claim_scope& scope) {
         return std::string{" AND member IS NULL AND (kind <> 'tick' OR ready_at <= $3)"} +

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -26,11 +27,12 @@ struct run_end {
     end_kind kind = end_kind::attempted;
     attempt_result result{};
     bool has_told_of_lease = false;  ///< Whether a `lease_lost` event has been posted for it.
+    std::optional<std::chrono::steady_clock::time_point> first_put_off_at{};
 };
 
 /// What has come of saving an end.
 enum class end_fate : std::uint8_t {
-    refused,  ///< The run is no longer that member's, in that attempt.
+    refused,  ///< The run is no longer that member's in that attempt, or a commit that seemed to fail has saved it.
     saved,
     put_off,  ///< Another transaction has its job.
 };

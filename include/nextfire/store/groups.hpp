@@ -24,7 +24,7 @@ public:
         }
     }
 
-    /// A group that cannot be finished with just now is touched again. False if that is because another has it locked.
+    /// A group that cannot be finished with just now is touched again. False if that is for another's locks.
     bool fill() {
         const std::size_t wanted = groups_.size();
         lock_limits();
@@ -32,10 +32,10 @@ public:
         read_held();
         sql_table moves;
         for (auto& [name, each] : groups_) {
-            choose(name, each, moves);
+            choose(each, moves);
         }
         store_->change_each("UPDATE nextfire_runs SET state = $2 {from_given} WHERE id = $1", moves);
-        return groups_.size() == wanted;
+        return touch_unfilled() && groups_.size() == wanted;
     }
 
 private:
@@ -49,11 +49,13 @@ private:
         int limit = unlimited;
         std::uint64_t taken = 0;  ///< By runs that are not among the candidates.
         std::vector<candidate> candidates;
+        std::uint64_t released = 0;  ///< Held runs that have been made ready.
+        bool has_room_left = false;
 
         [[nodiscard]] std::uint64_t room() const { return room_left(limit, taken); }
     };
 
-    /// The place is a parameter so that the index of all ready runs cannot look good to the planner.
+    /// The state is a parameter so that the index of all ready runs cannot look good to the planner.
     static std::string from_group() {
         return " FROM nextfire_runs {index: nextfire_runs_in_group} WHERE group_name = $1 AND group_name <> '' AND "
                "state = $2";
@@ -122,23 +124,39 @@ private:
         return (std::max)(2 * batch_size / groups_.size(), std::size_t{10});
     }
 
-    void choose(const std::string& name, group& each, sql_table& moves) {
+    void choose(group& each, sql_table& moves) {
         std::sort(each.candidates.begin(), each.candidates.end(),
                   [](const candidate& a, const candidate& b) { return a.order < b.order; });
         std::uint64_t room = each.room();
-        std::uint64_t released = 0;
         for (const candidate& run : each.candidates) {
             const queue_state state = run.can_run && room > 0 ? queue_state::ready : queue_state::held;
             room -= state == queue_state::ready ? 1U : 0U;
             if (state != run.state) {
                 moves.add({run.order.arrival, word_for(state)});
-                released += state == queue_state::ready ? 1U : 0U;
+                each.released += state == queue_state::ready ? 1U : 0U;
             }
         }
-        store_->tell(released > 0 ? news::ready : 0U);
-        if (room > 0 && released == most_at_once()) {
-            store_->touch_group(name);
+        store_->tell(each.released > 0 ? news::ready : 0U);
+        each.has_room_left = room > 0;
+    }
+
+    /// Touches each group that still has both room and a run that wants it: there were too many to take at once, or
+    /// another transaction had the run locked, and may leave it as it is. False for the second.
+    bool touch_unfilled() {
+        sql_table with_room;
+        for (const auto& [name, each] : groups_) {
+            if (each.has_room_left) {
+                with_room.add({name, word_for(queue_state::held)});
+            }
         }
+        bool has_met_no_lock = true;
+        for (const sql_table::row& row :
+             store_->query_each("SELECT $1" + from_group() + " AND " + is_run_listed() + " LIMIT 1", with_room)) {
+            const std::string name{row[0].text};
+            store_->touch_group(name);
+            has_met_no_lock = has_met_no_lock && groups_.at(name).released > 0;
+        }
+        return has_met_no_lock;
     }
 
     transaction* store_;
@@ -186,7 +204,7 @@ inline void store_group_limit(transaction& store, const std::string& name, int l
         store.query("INSERT INTO nextfire_groups VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET max_running = $2",
                     {name, limit});
     }
-    // At once, so that no more than the limit can be claimed from when the call returns.
+    // At once, so that rounds which begin after the call has returned claim no more than the limit.
     group_filler{store, {name}}.fill();
     store.touch_group(name);
 }

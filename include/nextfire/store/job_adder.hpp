@@ -107,9 +107,6 @@ private:
                     const std::int64_t defined =
                         job_definer{store, at, if_stored::adopt}.define({&given, 1}).front().value();
                     list_abilities(store, member_->lease().member(), {}, {job});
-                    if (!job->options.group.empty()) {
-                        store.touch_group(job->options.group);
-                    }
                     return defined;
                 });
             // What is stored under the name may be waiting for just this code.

@@ -19,10 +19,11 @@
 namespace nextfire::detail {
 
 /// Saving a job that could not be read would write defaults over what might yet be mended.
-inline void require_undamaged(const job_row& job) {
+inline result<void> check_undamaged(const job_row& job) {
     if (job.damage) {
-        raise("job {} cannot be loaded: {}", {quote{job.name}, *job.damage});
+        return make_error("job {} cannot be loaded: {}", {quote{job.name}, *job.damage});
     }
+    return {};
 }
 
 /// Calls `change(job)` and saves the job. False, with nothing done, if there is no such job or `change` gives false.
@@ -34,7 +35,7 @@ bool change_job(transaction& store, const time_context& at, std::int64_t id, Cha
         return false;
     }
     locked_job& job = locked.begin()->second;
-    require_undamaged(job.row());
+    check_undamaged(job.row()).value();
     if (!change(job)) {
         return false;
     }
@@ -64,17 +65,28 @@ inline bool cancel_job(transaction& store, const time_context& at, std::int64_t 
 /// Gives how many ticks, unless there is no such job.
 inline std::optional<std::size_t> backfill_job(transaction& store, const time_context& at, std::int64_t id,
                                                instant from, instant to) {
-    std::optional<std::size_t> count;
-    change_job(store, at, id, [&](locked_job& job) {
-        std::vector<tick> ticks = plan_backfill(job.timing().triggers, from, to, at).value();
-        count = ticks.size();
-        store.expect_ids(ticks.size());
-        for (tick& each : ticks) {
-            job.runs().join_line(job.runs().new_run(std::move(each)));
-        }
+    std::vector<tick> ticks;
+    const auto plan = [&](locked_job& job) {
+        ticks = plan_backfill(job.timing().triggers, from, to, at).value();
         return true;
-    });
-    return count;
+    };
+    if (!change_job(store, at, id, plan)) {
+        return std::nullopt;
+    }
+    // In parts, since a server ends a transaction that is silent for long.
+    constexpr std::size_t most_at_once = 10'000;
+    for (std::span<tick> left{ticks}; !left.empty();) {
+        const std::span<tick> part = left.first((std::min)(left.size(), most_at_once));
+        left = left.subspan(part.size());
+        store.expect_ids(part.size());
+        change_job(store, at, id, [&](locked_job& job) {
+            for (tick& each : part) {
+                job.runs().join_line(job.runs().new_run(std::move(each)));
+            }
+            return true;
+        });
+    }
+    return ticks.size();
 }
 
 /// It works on a damaged job too. A run that has started keeps its row, and its place in its group, until it ends.
@@ -208,11 +220,8 @@ private:
         if (choice_ == if_stored::refuse || (given.call && adder_ && row.added_by == adder_)) {
             return name_in_use(row.name);
         }
-        if (row.damage) {
-            return make_error("job {} cannot be loaded: {}", {quote{row.name}, *row.damage});
-        }
-        if (row.handler == (given.call ? given.call->handler : std::string{})) {
-            return {};
+        if (row.damage || row.handler == (given.call ? given.call->handler : std::string{})) {
+            return check_undamaged(row);
         }
         // A job may move between code and a handler, but not from under a member that still runs it.
         const bool is_between_handlers = given.call != nullptr && !row.handler.empty();

@@ -87,7 +87,7 @@ struct job_row {
     std::string handler{};         ///< Empty for a job in code.
     std::optional<instant> due{};  ///< When its next run is planned.
     bool paused = false;
-    std::optional<std::int64_t> code_version{};  ///< For a job in code: which version of it was added last.
+    std::optional<std::int64_t> code_version{};  ///< For a job in code: the version last added, unless edited since.
     std::optional<std::int64_t> added_by{};      ///< For any other: the scheduler that added it last.
     job_options options{};
     trigger_list triggers{};

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <mutex>
+#include <utility>
 
 #include <nextfire/store/database.hpp>
 #include <nextfire/store/process.hpp>
@@ -50,13 +51,14 @@ public:
             store.query("INSERT INTO nextfire_members VALUES ($1, {after_ms: $2}, $3, 0, $4)",
                         {member_, length_, process_id(), host_name()});
             store.tell(news::chores);
+            is_joining_ = true;
         }
         // Where no other member can be, a lease that has run out was in no danger: the machine has only slept.
-        const bool was_safe = has_row && (store.facts().has_lease || !is_shared_);
+        const bool was_safe = !is_joining_ && (store.facts().has_lease || !is_shared_);
         store.commit();
 
         past_lapses_ += has_joined() && (!was_safe || is_in_doubt()) ? 1U : 0U;
-        joins_ += has_row ? 0U : 1U;
+        joins_ += std::exchange(is_joining_, false) ? 1U : 0U;
         // From before the request, so that this member doubts its lease before any other can see it end.
         good_until_ = (std::max)(good_until_.load(), asked_at + length_);
     }
@@ -80,6 +82,7 @@ private:
     std::int64_t member_ = new_member_id();
     std::mutex renewing_;
     bool has_ended_ = false;
+    bool is_joining_ = false;  // It outlasts a commit that seems to fail, which may have made the row all the same.
     std::atomic<real_clock::time_point> good_until_{};
     std::atomic<std::uint64_t> past_lapses_{0};
     std::atomic<std::uint64_t> joins_{0};

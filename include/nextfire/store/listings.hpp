@@ -203,6 +203,7 @@ inline void list_abilities(transaction& store, std::int64_t member, const std::v
     }
     for (const auto& job : jobs) {
         rows.add({std::string_view{}, job->options.name, member, job->version});
+        store.touch_group(job->options.group);  // A run that no member could make was given no room.
     }
     store.change_each(R"sql(
         INSERT INTO nextfire_listings SELECT $1, $2, $3, $4 {from_given} WHERE true

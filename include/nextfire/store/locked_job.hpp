@@ -78,6 +78,9 @@ public:
         if (const auto* update = std::get_if<update_edit>(&change)) {
             row_.options = *update->options;
         }
+        if (std::holds_alternative<update_edit>(change) || std::holds_alternative<reschedule_edit>(change)) {
+            row_.code_version.reset();  // It is no version of the code now, so no rollout is to put one back.
+        }
         was_finished_ = has_reached_max_runs(row_.options, row_.progress.load);
         store_triggers();
         is_revised_ = is_revised_ || definition() != before;
@@ -233,8 +236,8 @@ inline locked_jobs as_locked(const sql_table& rows, change_set& changes) {
 /// What to do about a row that another transaction has locked.
 enum class if_locked : std::uint8_t { wait, skip };
 
-/// Locks those of the jobs that exist. Always in order of id, and before any of their runs, so that no two
-/// transactions wait for each other.
+/// Locks those of the jobs that exist. In order of id, and before any of their runs, so that deadlocks are rare.
+/// A transaction that meets one is tried again.
 inline locked_jobs lock_jobs(const std::set<std::int64_t>& ids, change_set& changes,
                              if_locked choice = if_locked::wait) {
     const std::string select =

@@ -69,19 +69,19 @@ private:
         bool is_saved = true;
         const auto should_end = [this] {
             pass_on();
-            return is_closing_;
+            return is_closing_ && (has_left_ || !worker_->has_put_off_ends());
         };
         while (std::optional<round_plan> plan = worker_->next_round(held, should_end)) {
             held.unlock();
             result<round_result> done = capture([&] { return runner.run(*plan); });
             held.lock();
             core_->observe();
-            is_saved = done.has_value();
-            if (is_saved) {
+            if (done) {
                 worker_->finish_round(*plan, *std::move(done));
             } else {
                 worker_->fail_round(*plan, done.error().message());
             }
+            is_saved = done.has_value() && !worker_->has_put_off_ends();
             pass_on();
         }
         held.unlock();

@@ -117,7 +117,7 @@ private:
         }
     }
 
-    /// A job that cannot be loaded is reported once, and put off for longer and longer, so that it holds up no other.
+    /// A job that cannot be loaded is reported once, and postponed for longer and longer, so that it holds up no other.
     bool load(locked_job& job, transaction& store, instant now) {
         const result<void> loaded = capture([&] { job.timing(); });
         if (loaded) {

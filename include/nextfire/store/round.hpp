@@ -68,19 +68,7 @@ inline std::vector<event> events_for_unsaved(const round_plan& plan, const round
     return events;
 }
 
-/// Moves out of the plan the ends that are for the next round.
-inline std::vector<run_end> take_put_off(round_plan& plan, const round_result& done) {
-    std::vector<run_end> ends;
-    for (std::size_t index = 0; index < plan.ends.size(); ++index) {
-        if (done.fates[index] == end_fate::put_off) {
-            ends.push_back(std::move(plan.ends[index]));
-        }
-    }
-    return ends;
-}
-
-/// Takes the steps of one round that follow the saving of its ends. A lock is waited for only on a job, in order of
-/// id, or on a run of a job that it has locked; so members cannot deadlock.
+/// Takes the steps of one round that follow the saving of its ends.
 class store_round {
 public:
     store_round(transaction& store, const round_plan& plan, planner& ticks)
@@ -128,7 +116,10 @@ private:
         if (!plan_->reconciles) {
             return;
         }
-        const std::set<held_run> held(plan_->held.begin(), plan_->held.end());
+        std::set<held_run> held(plan_->held.begin(), plan_->held.end());
+        for (const run_end& end : plan_->ends) {
+            held.emplace(end.row.tick.id, end.row.tick.attempts);  // It may have been put off.
+        }
         std::vector<run_end> unknown;
         for (run_row& run : runs_claimed_by(*store_, plan_->own.member)) {
             if (!held.contains({run.tick.id, run.tick.attempts})) {

@@ -23,6 +23,9 @@ public:
         unsigned left = 0;
         round_result done = retrying_conflicts([&] {
             member_->publish_listings();
+            if (plan.reconciles) {
+                await_earlier_claims();
+            }
             if (plan.plans && (plan.news & news::chores) != 0) {
                 left |= do_chores(plan);
             }
@@ -36,6 +39,14 @@ public:
     }
 
 private:
+    /// A commit that timed out may still be under way, as when it waits for a standby, and its claims would not show
+    /// yet. Whatever claims holds a share of the member's row until it ends.
+    void await_earlier_claims() {
+        transaction store = member_->begin(transaction_kind::write, true);
+        store.query("SELECT 1 FROM nextfire_members WHERE id = $1 {for_update}", {member_->lease().member()});
+        store.commit();
+    }
+
     round_result transact(const round_plan& plan) {
         constexpr std::size_t least_saved_apart = 200;
         transaction store = begin(plan);

@@ -21,9 +21,8 @@ public:
         serves_request_ = is_requested_;
     }
 
-    /// One that has left ends for the next does not count, for those who wait.
-    void end(bool is_complete = true) {
-        ended_ += is_complete ? 1U : 0U;
+    void end() {
+        ++ended_;
         began_.reset();
         is_awaited_ = false;
         is_requested_ = is_requested_ && !serves_request_;

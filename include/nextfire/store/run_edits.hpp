@@ -51,7 +51,7 @@ inline history_row read_located_record(transaction& store, run_id id, std::strin
 inline locked_jobs lock_job_of(const run_location& run, change_set& changes) {
     locked_jobs locked = run.job ? lock_jobs({*run.job}, changes) : locked_jobs{};
     if (!locked.empty()) {
-        require_undamaged(locked.begin()->second.row());
+        check_undamaged(locked.begin()->second.row()).value();
     }
     return locked;
 }

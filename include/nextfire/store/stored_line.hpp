@@ -13,8 +13,8 @@
 // A line may hold a million runs, so only those that a decision needs are read.
 namespace nextfire::detail {
 
-/// Takes the job, the place, how many, and how many to pass over. The place is a parameter so that no index of one
-/// place alone can look good to the planner.
+/// Takes the job, the state, how many, and how many to pass over. The state is a parameter so that no index of one
+/// state alone can look good to the planner.
 inline const std::string& select_line() {
     static const std::string text = select_runs(
         "{index: nextfire_runs_of_job} WHERE job = $1 AND state = $2 ORDER BY scheduled_at, id LIMIT $3 OFFSET $4");

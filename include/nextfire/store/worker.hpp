@@ -34,6 +34,7 @@ public:
     [[nodiscard]] failure_watch& failures() { return failures_; }
     [[nodiscard]] time_changes& changes() { return time_changes_; }
     [[nodiscard]] const claimed_runs& runs() const { return runs_; }
+    [[nodiscard]] bool has_put_off_ends() const { return ends_.has_put_off(); }
     [[nodiscard]] bool was_driven() const { return agenda_.is_driven(); }
     [[nodiscard]] bool is_looping() const { return agenda_.is_looping(); }
 
@@ -98,7 +99,7 @@ public:
     [[nodiscard]] bool is_busy() const {
         return is_open_ && core_->time().is_set &&
                (rounds_.is_requested() ||
-                (!failures_.is_failing() && (rounds_.began() || runs_.has_ends() || has_work())));
+                (!failures_.is_failing() && (rounds_.began() || has_awaited_ends() || has_work())));
     }
 
     /// Waits until `is_done()`, or the worker is idle.
@@ -112,6 +113,9 @@ public:
     void await_saved(scheduler_lock& held, std::chrono::milliseconds limit) {
         if (const std::uint64_t goal = rounds_.last_to_await(has_awaited_work()); goal > rounds_.ended()) {
             await(held, limit, [&] { return rounds_.ended() >= goal; });
+        }
+        if (ends_.has_fresh_put_off()) {
+            await(held, end_queue::patience, [this] { return !rounds_.began() && !ends_.has_fresh_put_off(); });
         }
     }
 
@@ -132,8 +136,7 @@ public:
     }
 
     void finish_round(round_plan& plan, round_result done) {
-        std::vector<run_end> put_off = take_put_off(plan, done);
-        rounds_.end(put_off.empty());
+        rounds_.end();
         failures_.succeed(store_use::work);
         reconciles_ = false;
         has_said_leaving_ = has_said_leaving_ || plan.says_leaving;
@@ -143,12 +146,11 @@ public:
         if (done.has_planned) {
             agenda_.set_next_due(done.next_due);
         }
-        const bool has_met_locks = done.is_contended || !put_off.empty();
-        if (has_met_locks && put_off.size() == plan.ends.size() && done.claims.empty() && !rounds_.is_requested()) {
+        if (done.is_contended && plan.ends.empty() && done.claims.empty() && !rounds_.is_requested()) {
             not_before_ = real_clock::now() + std::chrono::milliseconds{2};
         }
-        runs_.give_back(std::move(put_off));
         take_in({.events = events_for_unsaved(plan, done, core_->time().now)});
+        ends_.keep_put_off(std::move(plan.ends), done.fates);
         runs_.heed(done.stops);
         if (!done.lost.empty()) {
             runs_.lose([&](const claimed_run& run) { return done.lost.contains(run.held()); });
@@ -163,7 +165,7 @@ public:
         reconciles_ = true;
         not_before_ = real_clock::now() + retry_period;
         agenda_.put_back(plan);
-        runs_.give_back(std::move(plan.ends));
+        ends_.give_back(std::move(plan.ends));
     }
 
     /// Acts on a lease that has run out, and on a database that is slow to answer.
@@ -215,7 +217,9 @@ public:
         return rounds_.began() && !is_manual() ? core_->time().now + about_a_round : agenda_.next_due();
     }
 
-    [[nodiscard]] std::size_t unfinished() const override { return runs_.size() + (is_busy() ? 1 : 0); }
+    [[nodiscard]] std::size_t unfinished() const override {
+        return runs_.size() + (is_busy() || has_put_off_ends() ? 1 : 0);
+    }
 
     std::optional<job_call> begin(attempt& queued, run& current) override {
         if (lease_->lapses() != lapses_) {
@@ -231,7 +235,7 @@ public:
     }
 
     void finish(attempt& over, attempt_result&& ended) override {
-        const bool is_first = !runs_.has_ends();
+        const bool is_first = !ends_.has_new();
         runs_.finish(static_cast<claimed_run&>(over), std::move(ended));
         if (is_first || runs_.queued() == 0) {
             wakeup_.notify_one();
@@ -256,8 +260,7 @@ public:
 private:
     static constexpr std::chrono::milliseconds retry_period{250};
 
-    /// Ends wait this long for the rest of their batch, and claimed runs this long for a worker.
-    static constexpr std::chrono::milliseconds longest_unsaved{20};
+    /// Claimed runs wait this long for a worker.
     static constexpr std::chrono::milliseconds longest_queued{250};
 
     [[nodiscard]] bool is_manual() const { return core_->clock().manual() != nullptr; }
@@ -274,12 +277,8 @@ private:
         return (std::max)(pacer_.room(load(), shares, real_clock::now()), agenda_.asked());
     }
 
-    [[nodiscard]] bool has_awaited_work() const { return runs_.has_ends() || agenda_.asked() > 0; }
-
-    /// So that a client's long transaction on one job holds up no other.
-    [[nodiscard]] bool may_put_off_ends() const {
-        return core_->stage() == scheduler_stage::open && is_paced() && !reconciles_;
-    }
+    [[nodiscard]] bool has_awaited_ends() const { return ends_.has_new() || ends_.has_fresh_put_off(); }
+    [[nodiscard]] bool has_awaited_work() const { return has_awaited_ends() || agenda_.asked() > 0; }
 
     [[nodiscard]] bool must_say_leaving() const {
         return core_->stage() != scheduler_stage::open && !has_said_leaving_ && lease_->has_joined();
@@ -307,8 +306,7 @@ private:
             rounds_.drop_request();
             return false;
         }
-        const bool has_batch =
-            runs_.has_ends() && (runs_.queued() == 0 || has_waiters() || now >= runs_.first_end_at() + longest_unsaved);
+        const bool has_batch = ends_.should_save(runs_.queued() == 0 || has_waiters(), now);
         return rounds_.is_requested() || has_batch || failures_.is_failing(store_use::work) || has_work();
     }
 
@@ -323,8 +321,8 @@ private:
         }
         // Nothing tells it when a worker is free again, or a pause is over.
         const bool is_held_up = (agenda_.steps(core_->time().now) & (news::ready | news::suspects)) != 0;
-        return is_held_up || runs_.has_ends() || runs_.queued() > 0
-                   ? (std::min<std::chrono::microseconds>)(span, longest_unsaved / 4)
+        return is_held_up || !ends_.empty() || runs_.queued() > 0
+                   ? (std::min<std::chrono::microseconds>)(span, end_queue::longest_unsaved / 4)
                    : span;
     }
 
@@ -332,12 +330,12 @@ private:
         rounds_.begin(has_awaited_work());
         round_plan plan{.at = present(),
                         .own = {lease_->member(), code_->lanes()},
-                        .ends = runs_.take_ends(),
+                        .ends = ends_.take(),
                         .room = room(),
                         .may_try_suspect = pacer_.may_try_suspect(load(), *rounds_.began()) && was_driven() &&
                                            core_->stage() == scheduler_stage::open,
                         .reconciles = reconciles_,
-                        .ends_if_locked = may_put_off_ends() ? if_locked::skip : if_locked::wait,
+                        .ends_if_locked = is_paced() ? if_locked::skip : if_locked::wait,
                         .says_leaving = must_say_leaving(),
                         .wants_all_events = core_->mail().has_listener,
                         .lapses = lease_->lapses()};
@@ -381,7 +379,8 @@ private:
     const listings* code_;
     agenda agenda_;
     claim_pacer pacer_;
-    claimed_runs runs_{*this, core_->time(), core_->mail(), pacer_};
+    end_queue ends_;
+    claimed_runs runs_{*this, core_->time(), core_->mail(), pacer_, ends_};
     failure_watch failures_{core_->time(), core_->mail()};
     time_changes time_changes_;
 

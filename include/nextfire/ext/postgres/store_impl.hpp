@@ -25,6 +25,11 @@ inline result<void> check_callers_connection(const PGconn* handle) {
     if (PQtransactionStatus(handle) == PQTRANS_ACTIVE) {
         return make_error("the connection is busy with a statement; read all its results first");
     }
+#if defined(LIBPQ_HAS_PIPELINING)
+    if (PQpipelineStatus(handle) != PQ_PIPELINE_OFF) {
+        return make_error("the connection is in pipeline mode; leave that with PQexitPipelineMode first");
+    }
+#endif
     return {};
 }
 
