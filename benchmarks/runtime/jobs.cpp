@@ -101,6 +101,22 @@ figure second_with_step(std::size_t count, std::chrono::hours step) {
     return {time};
 }
 
+/// The poll that finds a union of 1,000 rules a day late.
+figure late_union() {
+    std::string when = "0 0 * * * *";
+    for (int second = 1; second < 1000; ++second) {
+        when += "; " + std::to_string(second % 60) + " " + std::to_string(second / 60) + " * * * *";
+    }
+    const nf::manual_clock clock{nf::now()};
+    nf::scheduler<nf::manual_clock, nf::inline_executor> jobs{clock, {}};
+    jobs.on_event([](const nf::event&) {});
+    const nf::job_id id = jobs.add(when, [] {});
+    clock.advance(24h);
+    const auto time = time_of([&] { jobs.poll(); });
+    require(jobs.status(id).value().counts.missed == 10'000, "the late ticks were not counted");
+    return {time};
+}
+
 figure read_history() {
     constexpr std::size_t count = 10'000;
     simulator jobs;
@@ -193,6 +209,7 @@ void define_job_benchmarks(const texts& mix) {
     }
     define("add, no two alike", [] { return add(100'000, distinct_texts(100'000), false); });
     define("add, named", [mix] { return add(100'000, mix, true); });
+    define("a day's lateness of a union of 1,000 rules", late_union);
     define("history, 16 records", read_history);
     define("after and its cancellation, beside 100,000 jobs", [mix] { return after_and_cancel(mix); });
     define("after and its cancellation, on 4 threads while 100,000 ticks a second fire", after_and_cancel_contended);

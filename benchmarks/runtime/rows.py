@@ -81,7 +81,7 @@ def rows(bench):
     yield from scale_rows(ours)
     yield step_row(ours)
     for name in sorted(ours):
-        if name.startswith(("history", "after", "thread_pool")):
+        if name.startswith(("history", "after", "a day", "thread_pool")):
             yield Row(name, ours[name].ns)
 
     yield from compile_rows(bench)

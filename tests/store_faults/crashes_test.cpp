@@ -168,9 +168,9 @@ TEST_CASE("a tick that kills its process is failed after max_attempts crashes if
 
     for (std::size_t crash = 1; crash <= 4; ++crash) {
         CAPTURE(crash);
-        member_process doomed{database.address(), site.log};
+        const member_process doomed{database.address(), site.log};
         REQUIRE(eventually([&] { return site.log.all("start", "guilty").size() == crash; }));
-        CHECK_FALSE(doomed.finish());
+        CHECK(doomed.dies());
     }
     const std::vector<nf::run_record> records = site.run_to_the_end({"bystander", "guilty"});
 
@@ -186,9 +186,9 @@ TEST_CASE("a run's crashes are counted from its last new checkpoint") {
 
     for (std::size_t crash = 1; crash <= 5; ++crash) {
         CAPTURE(crash);
-        member_process doomed{database.address(), site.log};
+        const member_process doomed{database.address(), site.log};
         REQUIRE(eventually([&] { return site.log.count("start") == crash; }));
-        CHECK_FALSE(doomed.finish());
+        CHECK(doomed.dies());
     }
 
     CHECK(site.run_to_the_end({"job"}).at(0).error == "its process died in 3 attempts, so it is given up");

@@ -28,6 +28,9 @@ public:
         std::this_thread::sleep_for(100ms);
     }
 
+    /// Waits for it to die by itself. Unlike `finish`, this does not make it drain first.
+    [[nodiscard]] bool dies() const { return process_.read_line().empty(); }
+
     /// Lets it drain and end. Returns whether that went well.
     bool finish() { return process_.finish(); }
 
