@@ -31,7 +31,7 @@ struct claimed_run : attempt {
     bool has_told_of_lease = false;
     std::list<claimed_run>::iterator place{};
 
-    [[nodiscard]] held_run held() const { return {claim.row.tick.id, claim.row.tick.attempts}; }
+    [[nodiscard]] claim_id id() const { return {claim.row.tick.id, claim.row.tick.attempts}; }
 
     /// Of its job, or its own if it is a one-off.
     [[nodiscard]] const retry_policy& retry() const {
@@ -52,13 +52,13 @@ public:
     [[nodiscard]] std::size_t queued() const { return queued_; }
     [[nodiscard]] const std::list<claimed_run>& all() const { return runs_; }
 
-    [[nodiscard]] std::vector<held_run> held() const {
-        std::vector<held_run> ids;
-        ids.reserve(runs_.size());
+    [[nodiscard]] std::vector<claim_id> ids() const {
+        std::vector<claim_id> all;
+        all.reserve(runs_.size());
         for (const claimed_run& run : runs_) {
-            ids.push_back(run.held());
+            all.push_back(run.id());
         }
-        return ids;
+        return all;
     }
 
     /// Queues the run's attempt.

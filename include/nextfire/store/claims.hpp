@@ -23,8 +23,8 @@ struct claim {
     std::string job_payload{};
 };
 
-/// A run that a member holds: its id, and the attempt.
-using held_run = std::pair<run_id, int>;
+/// Names a claim: the run's id, and the attempt.
+using claim_id = std::pair<run_id, int>;
 
 /// Which runs a member takes.
 struct claim_scope {

@@ -28,8 +28,8 @@ struct round_plan {
     std::optional<claim_scope> scope{};  ///< None if nothing is to be claimed.
     std::size_t room = 0;                ///< For claims.
     bool may_try_suspect = false;
-    std::vector<held_run> held{};  ///< All that the member holds, if `news::stops` or `reconciles` needs that.
-    bool reconciles = false;       ///< A commit failed, and may have claimed runs all the same.
+    std::vector<claim_id> own_claims{};          ///< All of them, if `news::stops` or `reconciles` needs that.
+    bool reconciles = false;                     ///< A commit failed, and may have claimed runs all the same.
     if_locked ends_if_locked = if_locked::wait;  ///< An end that is skipped comes back for the next round.
     bool says_leaving = false;
     bool wants_all_events = false;
@@ -41,7 +41,7 @@ struct round_result {
     std::vector<claim> claims{};
     bool has_claimed = false;   ///< Whether it asked for `room` ready runs.
     bool is_trial = false;      ///< Whether it claimed a suspect instead.
-    std::set<held_run> lost{};  ///< Those of the plan's `held` that are no longer the member's.
+    std::set<claim_id> lost{};  ///< Those of the plan's `own_claims` that are no longer the member's.
     std::vector<std::pair<run_id, stop_request>> stops{};  ///< What has been asked of the others.
     bool has_planned = false;
     std::optional<instant> next_due{};       ///< If it has planned. By the member's own clock.
@@ -87,7 +87,7 @@ public:
             store_->tell(news::chores);
         }
         release_unknown_claims();
-        check_held();
+        check_own_claims();
         plan_due();
         fill_groups();
         claim_runs();
@@ -116,13 +116,13 @@ private:
         if (!plan_->reconciles) {
             return;
         }
-        std::set<held_run> held(plan_->held.begin(), plan_->held.end());
+        std::set<claim_id> known(plan_->own_claims.begin(), plan_->own_claims.end());
         for (const run_end& end : plan_->ends) {
-            held.emplace(end.row.tick.id, end.row.tick.attempts);  // It may have been put off.
+            known.emplace(end.row.tick.id, end.row.tick.attempts);  // It may have been put off.
         }
         std::vector<run_end> unknown;
         for (run_row& run : runs_claimed_by(*store_, plan_->own.member)) {
-            if (!held.contains({run.tick.id, run.tick.attempts})) {
+            if (!known.contains({run.tick.id, run.tick.attempts})) {
                 unknown.push_back({std::move(run), end_kind::released});
             }
         }
@@ -130,17 +130,17 @@ private:
     }
 
     /// Finds which of the member's runs have been asked to stop, or taken from it.
-    void check_held() {
+    void check_own_claims() {
         if (!take(news::stops)) {
             return;
         }
-        sql_table held;
-        for (const auto& [id, attempt] : plan_->held) {
-            held.add({id, plan_->own.member, attempt});
+        sql_table known;
+        for (const auto& [id, attempt] : plan_->own_claims) {
+            known.add({id, plan_->own.member, attempt});
         }
-        result_.lost.insert(plan_->held.begin(), plan_->held.end());
+        result_.lost.insert(plan_->own_claims.begin(), plan_->own_claims.end());
         for (const sql_table::row& row : store_->query_each(
-                 "SELECT id, attempt, stop FROM nextfire_runs WHERE id = $1 AND member = $2 AND attempt = $3", held)) {
+                 "SELECT id, attempt, stop FROM nextfire_runs WHERE id = $1 AND member = $2 AND attempt = $3", known)) {
             result_.lost.erase({{row[0].integer}, static_cast<int>(row[1].integer)});
             if (const std::optional<stop_request> stop = read_stop(row[2])) {
                 result_.stops.emplace_back(run_id{row[0].integer}, *stop);

@@ -153,7 +153,7 @@ public:
         ends_.keep_put_off(std::move(plan.ends), done.fates);
         runs_.heed(done.stops);
         if (!done.lost.empty()) {
-            runs_.lose([&](const claimed_run& run) { return done.lost.contains(run.held()); });
+            runs_.lose([&](const claimed_run& run) { return done.lost.contains(run.id()); });
         }
         take_in(std::move(done.after));
         start_claims(plan, done);
@@ -346,7 +346,7 @@ private:
         }
         agenda_.take(plan);
         if ((plan.news & news::stops) != 0 || plan.reconciles) {
-            plan.held = runs_.held();
+            plan.own_claims = runs_.ids();
         }
         return plan;
     }
