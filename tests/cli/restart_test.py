@@ -177,7 +177,9 @@ class Shutdown(StoreTest):
         crontab.write_text(f"HOME={self.folder}\n@reboot echo reboot >> notes\n")
         once = workflow(note("once"), triggers=[ONCE])
         for file, store in [(crontab, ()), (once, ()), (crontab, self.store), (once, self.store)]:
-            self.assertEqual(self.deploy(file, *store, under=signalled).end(sent=None), 0)
+            deployment = self.deploy(file, *store, under=signalled)
+            self.assertEqual(deployment.end(sent=None), 0)
+            self.assertNotIn("started", deployment.log)
             self.assertEqual(self.lines("notes"), [])
         self.deploy(once, *self.store).wait_for("succeeded")
         self.assertEqual(self.lines("notes"), ["once"])

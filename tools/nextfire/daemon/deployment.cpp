@@ -35,6 +35,22 @@ std::vector<nf::trigger> switched_off(std::vector<nf::trigger> triggers) {
     return triggers;
 }
 
+/// In one call, since with a store each call is a transaction.
+job_statuses statuses_of(const nf::basic_scheduler& jobs) {
+    job_statuses all;
+    for (const nf::job_status& status : jobs.statuses()) {
+        all.emplace(status.id, status);
+    }
+    return all;
+}
+
+std::string outlook_of(const workflow& flow, const nf::job_status& status) {
+    if (flow.draft) {
+        return "it is a draft, and does not fire";
+    }
+    return status.state == nf::job_state::paused ? "it is paused" : outlook_text(status, flow.saved.triggers);
+}
+
 }  // namespace
 
 deployment::deployment(workflow_context file, run_context runs, nf::store store)
@@ -58,13 +74,21 @@ std::vector<workflow> deployment::read() {
 
 void deployment::publish() {
     const std::vector<workflow> flows = read();
+    const job_statuses known = statuses_of(runs_.jobs);
     std::map<std::string, deployed_workflow> earlier;
     for (deployed_workflow& deployed : std::exchange(workflows_, {})) {
         earlier.emplace(deployed.version->get()->name, std::move(deployed));
     }
+    std::vector<change> changes;
     for (const workflow& flow : flows) {
-        workflows_.push_back(carry_over(flow, earlier));
+        deployed_workflow& deployed = workflows_.emplace_back(take_earlier(flow, earlier));
+        logging_failure(flow.name, [&] {
+            if (const char* verb = deploy(deployed, flow, known)) {
+                changes.push_back({deployed, verb});
+            }
+        });
     }
+    announce(changes);
     for (const auto& [name, gone] : earlier) {
         if (!logging_failure(name, [this, &deployed = gone] { retire(deployed); })) {
             workflows_.push_back(gone);
@@ -88,31 +112,35 @@ void deployment::run_at_start() {
     }
 }
 
-deployed_workflow deployment::carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier) {
-    const auto present = earlier.extract(flow.name);
-    const auto absent = absent_.find(flow.name);
-    const bool is_back = absent != absent_.end();
-    deployed_workflow deployed{.version = std::make_shared<current_version>(std::make_shared<const workflow>(flow))};
-    if (present || is_back) {
-        deployed = present ? present.mapped() : absent->second;
+deployed_workflow deployment::take_earlier(const workflow& flow, std::map<std::string, deployed_workflow>& earlier) {
+    if (const auto present = earlier.extract(flow.name)) {
+        return present.mapped();
     }
-    logging_failure(flow.name, [&] {
-        const std::shared_ptr<const workflow> before = deployed.version->get();
-        if (!runs_.jobs.status(deployed.job)) {
-            add(deployed, flow, flow.saved.triggers);
-            announce(deployed, "deployed");
-        } else if (is_back || !same_workflow(*before, flow)) {
-            update(deployed, flow, without_repeats(flow.saved.triggers, *before, runs_.jobs.now()));
-            announce(deployed, is_back ? "deployed" : "updated");
-        }
-        absent_.erase(flow.name);
-    });
-    return deployed;
+    if (const auto absent = absent_.find(flow.name); absent != absent_.end()) {
+        return absent->second;
+    }
+    return {.version = std::make_shared<current_version>(std::make_shared<const workflow>(flow))};
 }
 
-bool deployment::logging_failure(const std::string& name, const std::function<void()>& change) {
+const char* deployment::deploy(deployed_workflow& deployed, const workflow& flow, const job_statuses& known) {
+    const std::shared_ptr<const workflow> before = deployed.version->get();
+    const bool is_back = absent_.contains(flow.name);
+    // A store lists only the jobs that a daemon has, so it is asked about any other.
+    const bool has_job = known.contains(deployed.job) || runs_.jobs.status(deployed.job);
+    if (!has_job) {
+        add(deployed, flow, flow.saved.triggers);
+    } else if (is_back || !same_workflow(*before, flow)) {
+        update(deployed, flow, without_repeats(flow.saved.triggers, *before, runs_.jobs.now()));
+    } else {
+        return nullptr;
+    }
+    absent_.erase(flow.name);
+    return has_job && !is_back ? "updated" : "deployed";
+}
+
+bool deployment::logging_failure(const std::string& name, const std::function<void()>& edit) {
     try {
-        change();
+        edit();
         return true;
     } catch (const nf::exception& failure) {
         runs_.log.write_problem(name,
@@ -162,20 +190,22 @@ void deployment::retire(const deployed_workflow& deployed) {
     runs_.log.write(flow->name, "removed; it keeps its history, in case it comes back");
 }
 
-void deployment::announce(const deployed_workflow& deployed, const char* verb) {
-    const std::optional<nf::job_status> status = runs_.jobs.status(deployed.job);
-    if (!status) {
-        return;
+void deployment::announce(const std::vector<change>& changes) {
+    job_statuses after;
+    try {
+        after = changes.empty() ? job_statuses{} : statuses_of(runs_.jobs);
+    } catch (const nf::exception& failure) {
+        runs_.log.write_problem({}, compose("the next runs cannot be read: {}", {failure.what()}));
     }
-    const std::shared_ptr<const workflow> flow = deployed.version->get();
-    std::string outlook = outlook_text(*status, flow->saved.triggers);
-    if (flow->draft || status->state == nf::job_state::paused) {
-        outlook = flow->draft ? "it is a draft, and does not fire" : "it is paused";
+    for (const auto& [deployed, verb] : changes) {
+        const std::shared_ptr<const workflow> flow = deployed.version->get();
+        for (const std::string& warning : flow->saved.warnings) {
+            runs_.log.write(flow->name, "warning: " + warning);
+        }
+        const auto status = after.find(deployed.job);
+        runs_.log.write(flow->name,
+                        status == after.end() ? verb : compose("{}; {}", {verb, outlook_of(*flow, status->second)}));
     }
-    for (const std::string& warning : flow->saved.warnings) {
-        runs_.log.write(flow->name, "warning: " + warning);
-    }
-    runs_.log.write(flow->name, compose("{}; {}", {verb, outlook}));
 }
 
 }  // namespace cli

@@ -38,6 +38,9 @@ struct deployed_workflow {
     std::shared_ptr<current_version> version{};
 };
 
+/// The jobs of a scheduler at one moment.
+using job_statuses = std::map<nf::job_id, nf::job_status>;
+
 /// Keeps a scheduler's jobs in line with a workflow file. For one thread.
 class deployment {
 public:
@@ -53,16 +56,25 @@ public:
     [[nodiscard]] const std::vector<deployed_workflow>& workflows() const { return workflows_; }
 
 private:
+    /// What a publish has done to a workflow.
+    struct change {
+        deployed_workflow deployed;
+        const char* verb;
+    };
+
     std::vector<workflow> read();
-    /// Deploys `flow`, in place of the workflow of its name if there is one. That is taken out of `earlier`.
-    deployed_workflow carry_over(const workflow& flow, std::map<std::string, deployed_workflow>& earlier);
+    /// What has stood under the name of `flow`, taken out of `earlier` if it is there; or a workflow with no job yet.
+    deployed_workflow take_earlier(const workflow& flow, std::map<std::string, deployed_workflow>& earlier);
+    /// Makes `deployed` run `flow`. Returns "deployed" or "updated", or null if there was nothing to do.
+    const char* deploy(deployed_workflow& deployed, const workflow& flow, const job_statuses& known);
     void add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
     void update(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers);
     /// Ends the ticks of a workflow that has left the file. Its job stays, with its past and any run in progress.
     void retire(const deployed_workflow& deployed);
     /// Makes a change that the store may refuse. If it does, that is logged, and the other workflows go on.
-    bool logging_failure(const std::string& name, const std::function<void()>& change);
-    void announce(const deployed_workflow& deployed, const char* verb);
+    bool logging_failure(const std::string& name, const std::function<void()>& edit);
+    /// Logs each change, with the workflow's warnings and its next run.
+    void announce(const std::vector<change>& changes);
 
     workflow_context file_;
     run_context runs_;
