@@ -143,8 +143,9 @@ class CommandTest(unittest.TestCase):
         return str(path)
 
     def call(self, *arguments, status=0, stdin="", **options):
+        line = [NEXTFIRE, *arguments]
         done = subprocess.run(
-            [NEXTFIRE, *arguments], input=stdin, capture_output=True, text=True, timeout=PATIENCE, **options
+            line, input=stdin, capture_output=True, text=True, timeout=PATIENCE, check=False, **options
         )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
