@@ -114,6 +114,26 @@ TEST_CASE("a backfill keeps to max_concurrent, and cancelling the job calls off 
     CHECK(app.ops.job("sync").value().status.counts.total() == 10);
 }
 
+TEST_CASE("a long backfill that is cancelled is one record, and leaves the job its history") {
+    FOR_EACH_STORE(database);
+    service app{database};
+    app.ops.create(hourly("slow", {.name = "sync"})).value();
+    app.ops.backfill("sync", midnight - 100h, midnight - 1h).value();
+    app.poll();
+    app.finish();
+
+    app.ops.cancel("sync").value();
+    CHECK(app.finish() == nothing);
+
+    const std::vector<nf::run_record> history = app.program->history(app.program.id("sync"));
+    REQUIRE(history.size() == 3);
+    CHECK(history[1].scheduled_at == midnight - 98h);
+    CHECK(history[1].last_scheduled_at == midnight - 1h);
+    CHECK(history[1].ticks == 98);
+    CHECK(app.ops.job("sync").value().status.counts == nf::counts{.succeeded = 2, .cancelled = 98});
+    CHECK(app.ops.health().value().waiting == 0);
+}
+
 TEST_CASE("a backfill loses no tick to a live one, whatever when_busy says, and skips no live one") {
     FOR_EACH_STORE(database);
     const nf::when_busy choice = GENERATE(nf::when_busy::skip, nf::when_busy::wait, nf::when_busy::replace);

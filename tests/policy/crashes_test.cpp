@@ -34,9 +34,13 @@ TEST_CASE("the runs that died together hold a backlog up for two seconds in all"
     const auto [crowd, each] = GENERATE(table<std::size_t, nf::timespan>({{2, 1s}, {8, 250ms}, {2000, 1ms}}));
     CAPTURE(crowd);
 
-    CHECK(plan_trial(1, 3, crowd) == trial_times{each, each});
     CHECK(plan_trial(2, 3, crowd) == trial_times{each, each});
     CHECK(plan_trial(50, 3, crowd).from_all == each);
+}
+
+TEST_CASE("after a first crash, as by a kill or a power cut, they do so for a fifth of a second") {
+    CHECK(plan_trial(1, 3, 2) == trial_times{100ms, 100ms});
+    CHECK(plan_trial(1, 3, 50) == trial_times{4ms, 4ms});
 }
 
 TEST_CASE("a run that died alone holds others up no longer than one of a pair") {

@@ -137,6 +137,20 @@ TEST_CASE("a backfill goes on through a pause, and cancel calls off the rest of 
     CHECK(sim.status(id).counts == nf::counts{.succeeded = 2, .cancelled = 3});
 }
 
+TEST_CASE("a long backfill that is cancelled is one record, and leaves the job its history") {
+    bench sim;
+    const nf::job_id id = sim.jobs.add(hourly, sim.slow());
+    backfill_until(sim, id, "11:00");
+    sim.end_oldest();
+    sim.jobs.poll();
+
+    sim.jobs.cancel(id);
+    end_all(sim);
+
+    CHECK(sim.history(id) == lines{"01:00:00 succeeded", "03:00:00-11:00:00 cancelled", "02:00:00 succeeded"});
+    CHECK(sim.status(id).counts == nf::counts{.succeeded = 2, .cancelled = 9});
+}
+
 TEST_CASE("a backfilled tick that fails is retried before the next starts") {
     bench sim;
     const auto fail_first = [&sim](const nf::run& run) -> nf::result<void> {

@@ -156,8 +156,8 @@ private:
             new_jobs_);
         store_->change_each(R"sql(
             UPDATE nextfire_jobs
-            SET due = $2, priority = $3, paused = $4, revision = coalesce($5, revision), code_version = $6, added_by = $7,
-                handler = $8, progress = $9, options = $10, triggers = $11
+            SET due = $2, priority = $3, paused = $4, revision = coalesce($5, revision), code_version = $6,
+                added_by = $7, handler = $8, progress = $9, options = $10, triggers = $11
             {from_given} WHERE id = $1)sql",
                             redefined_jobs_);
         store_->change_each("UPDATE nextfire_jobs SET payload = $2 {from_given} WHERE id = $1", payloads_);

@@ -57,7 +57,7 @@ inline bool run_job_now(transaction& store, const time_context& at, std::int64_t
 
 inline bool cancel_job(transaction& store, const time_context& at, std::int64_t id) {
     return change_job(store, at, id, [](locked_job& job) {
-        job.runs().cancel([](const tick&) { return true; }, stop_request::cancel);
+        job.runs().cancel_all();
         return true;
     });
 }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <nextfire/runtime/policy/backfill.hpp>
 #include <nextfire/store/stored_line.hpp>
 
 namespace nextfire::detail {
@@ -178,16 +179,22 @@ public:
     template <class Predicate>
     void cancel(Predicate wanted, stop_request request) {
         read_holders();
-        for (stored_line* each : {&live_, &backfill_}) {
-            for (const run_row& run : each->take_all(changes_->store(), wanted)) {
-                drop(run, outcome::cancelled);
-            }
+        drop_all(live_, wanted);
+        if (request == stop_request::cancel) {  // Backfill is never withdrawn, so its long line need not be read.
+            drop_all(backfill_, wanted);
         }
         for (auto next = holders_.begin(); next != holders_.end();) {
             if (const auto place = next++; wanted(place->tick)) {
                 stop(place, request);
             }
         }
+    }
+
+    void cancel_all() {
+        if (shares_one_record(job_->options, load_->backfill_waiting)) {
+            cancel_long_backfill();
+        }
+        cancel(any_tick, stop_request::cancel);
     }
 
     /// Accounts for a tick or a stretch: in the counts, the events and the history.
@@ -254,6 +261,22 @@ private:
         load_->call_off(run.tick);
         changes_->erase(run);
         record(run, record_of_unrun(run, why, now()));
+    }
+
+    template <class Predicate>
+    void drop_all(stored_line& from, Predicate wanted) {
+        for (const run_row& run : from.take_all(changes_->store(), wanted)) {
+            drop(run, outcome::cancelled);
+        }
+    }
+
+    /// The rows are not read, since there may be a million.
+    void cancel_long_backfill() {
+        if (const std::optional<run_row> first = backfill_.take_first(changes_->store(), any_tick)) {
+            const instant last = backfill_.erase_stored(changes_->store());
+            record(*first, record_of_cancelled_backfill(first->tick, last, load_->backfill_waiting, now()));
+        }
+        load_->backfill_waiting = 0;
     }
 
     template <class Predicate>

@@ -67,10 +67,9 @@ public:
 
     bool release(job_id id) override {
         return unlist(id, [this](transaction& store, const time_context&, std::int64_t row) {
-            const sql_table own = store.query(R"sql(
-                SELECT job.name FROM nextfire_jobs AS job JOIN nextfire_listings AS own ON own.job_name = job.name
-                WHERE job.id = $1 AND own.handler = '' AND own.member = $2)sql",
-                                              {row, membership_.lease().member()});
+            const sql_table own = store.query(
+                "SELECT name FROM nextfire_jobs WHERE id = $1 AND " + is_listed("''", "nextfire_jobs.name", "$2"),
+                {row, membership_.lease().member()});
             return own.empty() ? std::nullopt : std::optional{std::string{own[0][0].text}};
         });
     }

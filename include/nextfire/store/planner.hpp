@@ -36,10 +36,7 @@ struct abilities {
 
 /// The condition that the member `$2` can run the job or run whose handler is `$1`, and whose job is `job_name`.
 inline std::string is_in_lane(std::string_view job_name) {
-    return compose(
-        "handler = $1 AND ($1 <> '' OR EXISTS (SELECT 1 FROM nextfire_listings AS listing "
-        "WHERE listing.handler = '' AND listing.job_name = {} AND listing.member = $2))",
-        {job_name});
+    return "handler = $1 AND ($1 <> '' OR " + is_listed("''", job_name, "$2") + ")";
 }
 
 inline event load_failure(instant now, const std::string& job_name, std::string_view cause) {

@@ -223,11 +223,11 @@ inline void add_run(sql_table& rows, const run_row& run) {
 }
 
 /// The condition that a member has the code for the job or run whose columns are named. `member` is a parameter, such
-/// as "$2", or empty for any member.
+/// as "$2", or empty for any member. It is no EXISTS, since PostgreSQL may answer that by reading every listing.
 inline std::string is_listed(std::string_view handler, std::string_view job_name, std::string_view member) {
     return compose(
-        "EXISTS (SELECT 1 FROM nextfire_listings AS listing WHERE listing.handler = {} "
-        "AND listing.job_name = CASE WHEN {} = '' THEN {} ELSE '' END{}{})",
+        "((SELECT 1 FROM nextfire_listings AS listing WHERE listing.handler = {} "
+        "AND listing.job_name = CASE WHEN {} = '' THEN {} ELSE '' END{}{} LIMIT 1) IS NOT NULL)",
         {handler, handler, job_name, member.empty() ? "" : " AND listing.member = ", member});
 }
 

@@ -77,6 +77,17 @@ public:
         return taken;
     }
 
+    /// Deletes all its rows at once, read or not. Gives the time of the last.
+    instant erase_stored(transaction& store) {
+        const sql_table last = store.query(
+            "SELECT max(scheduled_at) FROM nextfire_runs {index: nextfire_runs_of_job} WHERE job = $1 AND state = $2",
+            {job_, word_for(state_)});
+        store.query("DELETE FROM nextfire_runs WHERE job = $1 AND state = $2", {job_, word_for(state_)});
+        head_.clear();
+        read_ = unread_ = 0;
+        return last[0][0].time();
+    }
+
     void save(change_set& changes) const {
         for (const std::list<run_row>* part : {&head_, &tail_}) {
             for (const run_row& run : *part) {

@@ -12,6 +12,7 @@
 
 #include <nextfire/runtime/memory/group_table.hpp>
 #include <nextfire/runtime/memory/recorder.hpp>
+#include <nextfire/runtime/policy/backfill.hpp>
 
 namespace nextfire::detail {
 
@@ -144,6 +145,9 @@ public:
         const auto is_in_scope = [&](const tick& each) {
             return scope != run_scope::switched_off || is_switched_off(each, owner.paused, owner.triggers);
         };
+        if (scope != run_scope::switched_off) {
+            cancel_long_backfill(owner);
+        }
         for (std::list<tick>& line : owner.activity->lines) {
             for (auto next = line.begin(); next != line.end();) {
                 const auto place = next++;
@@ -194,6 +198,16 @@ private:
     void drop(job& owner, const tick& dropped, outcome why) {
         owner.activity->load.call_off(dropped);
         records_->ended(owner, dropped, record_of(dropped, why, time_->now));
+    }
+
+    void cancel_long_backfill(job& owner) {
+        std::list<tick>& line = owner.activity->line(line_kind::backfill);
+        if (shares_one_record(*owner.options, line.size())) {
+            records_->ended(owner, line.front(),
+                            record_of_cancelled_backfill(line.front(), line.back().at, line.size(), time_->now));
+            line.clear();
+            owner.activity->load.backfill_waiting = 0;
+        }
     }
 
     template <class Predicate>

@@ -52,4 +52,18 @@ inline result<std::vector<tick>> plan_backfill(std::span<const trigger_state> tr
     return ticks;
 }
 
+/// Whether `count` ticks of backfill that are cancelled together share one record. A record for each would push the
+/// job's real runs out of its history.
+inline bool shares_one_record(const job_options& options, std::size_t count) {
+    return std::cmp_greater(count, options.history / 2);
+}
+
+/// That record, for the `count` ticks from `first` to `last`.
+inline run_record record_of_cancelled_backfill(const tick& first, instant last, std::size_t count, instant now) {
+    run_record record = record_of(first, outcome::cancelled, now);
+    record.last_scheduled_at = last;
+    record.ticks = count;
+    return record;
+}
+
 }  // namespace nextfire::detail

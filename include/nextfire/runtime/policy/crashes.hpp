@@ -36,10 +36,11 @@ struct trial_times {
     friend bool operator==(const trial_times&, const trial_times&) = default;
 };
 
-/// The `crowd` of runs that died together share two seconds, so a backlog is held up for no longer than that. Past the
-/// limit, the suspects are set further apart with each crash, until even one that is slow to kill stands alone.
+/// The `crowd` of runs that died together share two seconds, so other work is held up for no longer than that. A first
+/// crash is seldom a run's doing, so then it is too short a time to cost a job a tick. Past the limit, the suspects are
+/// set further apart with each crash, until even one that is slow to kill stands alone.
 inline trial_times plan_trial(int crashes, int limit, std::size_t crowd) {
-    constexpr double budget_ms = 2000;
+    const double budget_ms = crashes < 2 ? 200 : 2000;
     const std::chrono::duration<double, std::milli> share{budget_ms /
                                                           static_cast<double>((std::max<std::size_t>)(crowd, 2))};
     return {timespan{share}, timespan{share * std::pow(4, std::clamp(crashes - limit + 1, 0, 12))}};
