@@ -20,6 +20,39 @@ class Check(CommandTest):
         )
         self.assertEqual(self.call("check", str(EXAMPLE)).stderr, "")
 
+    def test_what_a_step_does_not_expand_gets_a_warning(self):
+        for step, expected in [
+            (command("echo", "$HOME"), "no shell reads the list"),
+            (command("echo", "a", ">", "x.log"), "no shell reads the list"),
+            (shell("echo {{ day }}"), "'{{day}}' is passed as it is"),
+            (python("output = {'d': '{{d}}'}"), "'{{d}}' is passed as it is"),
+            (command("true", env={"PATH": "/bin:$PATH"}), "$NAME and ~ are not expanded in 'PATH'"),
+        ]:
+            with self.subTest(step):
+                said = self.call("check", self.write(workflow(step, variables={"d": "1"}))).stderr
+                self.assertIn(f"steps[0]: {expected}", said)
+
+    def test_what_is_meant_for_the_program_gets_none(self):
+        steps = [command("sh", "-c", "echo $HOME > x"), command("echo", "{{.Id}}{{end}}", "$1"), python("f'{{x}}'")]
+        self.assertEqual(self.call("check", self.write(workflow(*steps))).stderr, "")
+
+    def test_what_is_missing_for_want_of_expansion_is_told_as_that(self):
+        for step in [command("true", env={"PATH": "$PATH:/opt"}), command("true", cwd="~/x"), command("~/bin/x")]:
+            with self.subTest(step):
+                mistake = self.refusal("check", self.write(workflow(step))).splitlines()[-1]
+                self.assertRegex(mistake, r"since \$NAME .* not expanded")
+
+    def test_the_keys_of_other_schedulers_point_to_ours(self):
+        for key, ours in {
+            "enabled": "draft",
+            "schedule": "triggers",
+            "command": "steps",
+            "timezone": "CRON_TZ",
+        }.items():
+            with self.subTest(key):
+                message = self.refusal("check", self.write({"workflows": [workflow(**{key: "x"})]}))
+                self.assertRegex(message, f'{key}: unknown key; .*"{ours}')
+
     def test_every_mistake_is_told_at_once(self):
         first = workflow(
             command("no-such-program", timeout=0, evn={}),

@@ -67,6 +67,20 @@ class Status(ControlTest):
         self.assertEqual([member["process"] for member in status["members"]], [daemon.process.pid])
         self.assertEqual([(each["name"], each["last_outcome"]) for each in status["workflows"]], [("report", "failed")])
 
+    def test_a_run_that_waits_for_its_retry_shows_its_error_and_its_next_attempt(self):
+        self.start(workflow(command("false"), retry={"max_attempts": 2, "delay": "1h"}))
+        self.text("trigger", "flow")
+        (retry,) = eventually(lambda: self.report()["retries"])
+        self.assertEqual((self.report()["state"], self.report()["running"]), ("retrying", 0))
+        line = f"flow: attempt 2 is at {retry['at']}, since attempt 1 failed: step 1 (command): exit status 1\n"
+        self.assertRegex(self.text("status"), r"\nflow +retrying +1 retrying ")
+        self.assertIn(line, self.text("status"))
+        self.assertIn(line, self.call("history", *self.store).stderr)
+
+    def test_a_file_that_is_no_store_is_refused_with_advice_that_creates_none(self):
+        message = self.refusal("status", "--store", self.write(workflow()))
+        self.assertIn("name the --store that 'nextfire run' has", message)
+
     def test_it_fails_as_soon_as_the_daemon_has_ended_or_been_killed(self):
         for ending in [signal.SIGTERM, signal.SIGKILL]:
             with self.subTest(ending):

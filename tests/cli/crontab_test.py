@@ -5,7 +5,7 @@ import os
 import pwd
 import re
 
-from harness import CommandTest
+from harness import CommandTest, eventually, is_gone
 
 FROM = ("--from", "2027-03-10T10:07:00Z")  # A Wednesday.
 USER = pwd.getpwuid(os.geteuid()).pw_name
@@ -102,6 +102,14 @@ class AsSaved(CrontabTest):
             ("0 24 * * * true", "'0 24 * * *': hour 24 is outside 0-23"),
             ("0 9 * * true x", "'0 9 * * true': "),
             ("0 9 * * *", "the command is missing"),
+            ("0 5 * * echo four", "if 'echo' starts the command, a field is missing"),
+            ("0 5 * * sleep 5", "if 'sleep' starts the command, a field is missing"),
+            ("0 5 * /bin/backup", "if '/bin/backup' starts the command, a field is missing"),
+            ("0 5 1, 15 * * echo x", "has a space inside a field"),
+            ("0 5 * * 1, 5 echo x", "has a space inside a field"),
+            ("0 9 - 17 * * * echo x", "has a space inside a field"),
+            ("@every 5 minutes echo z", "write the interval as one word"),
+            ("@every 1h 30m echo z", "write the interval as one word"),
             ("*/10 * * * * * true", "'*/10 * * * * *' has 6 fields"),
             ("0 0 9 * * MON-FRI true", "'0 0 9 * * MON-FRI' has 6 fields"),
             ("0 9 * * * 2028 true", "'0 9 * * * 2028' has 6 fields"),
@@ -126,6 +134,16 @@ class AsSaved(CrontabTest):
     def test_a_file_that_is_not_utf_8_is_refused(self):
         self.assertIn("save it as UTF-8", self.refusal("run", self.crontab(self.CLEAN.encode("utf-16"))))
 
+    def test_yaml_gets_one_message(self):
+        for text in ["workflows:\n  - name: a\n", "# Jobs\n---\na: 1\n", "- name: a\n  run: b\n"]:
+            with self.subTest(text):
+                self.assertRegex(self.refusal("check", self.crontab(text)), r"\A.*seems to be YAML.*\n\Z")
+
+    def test_several_crontabs_are_refused_with_advice(self):
+        file = self.crontab(self.CLEAN)
+        for arguments in [("check", str(self.folder)), ("run", file, file)]:
+            self.assertIn("give each file its own 'nextfire run' and its own store", self.refusal(*arguments))
+
     def test_var_is_refused(self):
         self.assertIn("--var does not apply", self.refusal("run", self.crontab(self.CLEAN), "--var", "a=1"))
 
@@ -139,6 +157,8 @@ class AsSaved(CrontabTest):
             ("DB=main # or test", "# and what follows are part of 'DB'"),
             ("*/90 * * * * true", "as in cron it matches only 0"),
             (r"@daily echo a\\b", "the shell gets both backslashes"),
+            ("@daily sleep 1 & # later", "the & at its end loses the command's exit status"),
+            ("# name: backup\n#@daily backup", "this comment names no job"),
             ("@daily date +%F", "% ends the command, and the rest is its input"),
             ("@daily echo \u201ca b\u201d", "typographic quote"),
             ("@daily no-such-user /bin/true", "though there is none of that name; if it is a user column"),
@@ -147,6 +167,21 @@ class AsSaved(CrontabTest):
                 said = self.preview(f"{line}\n@daily true\n@hourly true").stderr
                 self.assertRegex(said, rf"\Anextfire: warning: line 1: .*{re.escape(expected)}.*\n\Z")
         self.assertIn("line 2: a variable holds only for", self.preview("@daily true\nCRON_TZ=UTC").stderr)
+
+    def test_what_only_bash_knows_gets_a_warning_under_another_shell(self):
+        for command, expected in [
+            ("true &> /dev/null", "in the background, and its exit status is lost"),
+            ("(true&>>log)", "in the background, and its exit status is lost"),
+            ("true >& log", ">& with a file fails"),
+            ("cd /; source x", "'source' fails"),
+            ("if [[ -e x ]]; then true; fi", "'[[' fails"),
+        ]:
+            with self.subTest(command):
+                said = self.preview(f"SHELL=/bin/dash\n@daily {command}").stderr
+                self.assertIn(f"{expected}; add SHELL=/bin/bash", said)
+                self.assertEqual(self.preview(f"SHELL=/bin/bash\n@daily {command}").stderr, "")
+        harmless = "SHELL=/bin/dash\n@daily echo source '&>' \">& x\" 2>&1 >&2 \\& # &> x &"
+        self.assertEqual(self.preview(harmless).stderr, "")
 
     def test_what_is_harmless_gets_none(self):
         text = 'MAILTO=""\nTZ=Asia/Tokyo\nCRON_TZ=Asia/Tokyo\nKEY=pa$sword#1\n@daily date +\\%F # it\'s fine'
@@ -180,10 +215,30 @@ class Users(CrontabTest):
 class Names(CrontabTest):
     def test_a_name_is_the_program_and_a_hash_that_never_changes(self):
         names = self.names("0 3 * * * /bin/echo secret", "@daily cd / && A=1 cat x", "@reboot test -e x")
-        self.assertEqual(names, ["echo-06f09dbd", "cat-3d836321", "job-1df98e87"])
+        self.assertEqual(names, ["echo-06f09dbd", "cat-3d836321", "test-1df98e87"])
 
     def test_a_guard_or_a_keyword_gives_no_name(self):
         self.assertRegex(self.names("@daily [ -x a ] && if [ ! -d b ]; then nohup $D/clean.sh; fi")[0], r"^clean\.sh-")
+
+    def test_a_guard_gives_the_name_if_it_is_all_there_is(self):
+        self.assertRegex(self.names("@daily nohup sleep 1002 &")[0], r"^sleep-")
+
+    def test_only_spaces_in_quotes_change_a_name(self):
+        plain = self.names("@daily echo 'a b' >out # c")
+        self.assertEqual(self.names("@daily echo \t 'a b'   >out  #  c"), plain)
+        self.assertNotEqual(self.names("@daily echo 'a  b' >out # c"), plain)
+
+    def test_a_comment_just_above_a_job_names_it(self):
+        for comment in ["# name: backup", "#Name:backup", "  # NAME :\tbackup "]:
+            self.assertEqual(self.names(comment, "@daily true", "@hourly echo a")[0], "backup")
+        self.assertRegex(self.names("# name: backup", "#@daily true", "@hourly echo a")[0], "^echo-")
+
+    def test_no_two_jobs_share_a_given_name(self):
+        line = "@daily true"
+        (made,) = self.names(line)
+        self.assertEqual(self.names(line, line, f"# name: {made}-2", line), [made, f"{made}-3", f"{made}-2"])
+        for text in [f"# name: a\n{line}\n# name: a\n{line}", f"# name: {made}\n{line}\n\n{line}"]:
+            self.assertIn("line 4: two jobs are named", self.refusal("run", self.crontab(text)))
 
     def test_adding_moving_or_removing_a_line_renames_no_other_job(self):
         a, b, c = "@daily echo a", "@hourly echo a", "@daily echo c"
@@ -241,6 +296,42 @@ class Running(CrontabTest):
 
     def test_what_a_job_starts_in_the_background_runs_to_its_end(self):
         self.assertEqual(self.run_job("@daily (sleep 0.2; echo late >out) 2>&1 & false", status=1), "late\n")
+
+    def test_a_run_lasts_until_all_that_it_started_has_ended(self):
+        (self.folder / "work").write_text("sleep 0.6; echo late >>out")
+        (self.folder / "wrapper").write_text("nohup sh work &")
+        for command in ["sh work &> /dev/null", "sh wrapper", "(setsid sh work &)"]:
+            with self.subTest(command):
+                (self.folder / "out").write_text("")
+                self.assertEqual(self.run_job("SHELL=/bin/dash", f"@daily {command}"), "late\n")
+
+    def test_a_stop_ends_what_is_in_the_background_and_the_log_says_so(self):
+        self.crontab(f"HOME={self.folder}\n@reboot setsid sh -c 'echo $$ >pid; exec sleep 600' &")
+        daemon = self.deploy(self.folder / "crontab", "--drain", "0")
+        (pid,) = eventually(lambda: self.lines("pid"))
+        self.assertEqual(daemon.end(), 1)
+        self.assertTrue(is_gone(pid))
+        self.assertIn("still running have been killed", daemon.log)
+
+    def test_a_named_job_that_is_edited_does_not_overlap_itself(self):
+        self.crontab("# name: backup\n@every 50ms echo old >&2; sleep 600")
+        daemon = self.deploy(self.folder / "crontab")
+        daemon.wait_for(": old")
+        self.crontab("# name: backup\n@every 40ms echo new >&2")
+        daemon.publish()
+        daemon.wait_for("job 'backup': .* skipped")
+        self.assertIn("job 'backup': updated", daemon.log)
+        self.assertNotIn(": new", daemon.log)
+
+    def test_a_reboot_run_that_goes_on_stands_for_that_of_the_next_start(self):
+        store = ("--store", str(self.folder / "jobs.db"))
+        self.crontab("@reboot echo up >&2; sleep 600")
+        for _ in range(2):
+            daemon = self.deploy(self.folder / "crontab", *store, "--drain", "0")
+            daemon.wait_for(": up")
+            self.assertRegex(self.call("status", *store).stdout, "running .* At start-up")
+            daemon.end()
+        self.assertEqual(self.call("history", *store, "--json").stdout, "[]\n")
 
     def test_reboot_runs_at_each_start_and_a_reload_touches_only_the_changed_lines(self):
         lines = [f"HOME={self.folder}", "@reboot echo up >>out", "@yearly true"]

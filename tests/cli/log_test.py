@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 
 from harness import NEXTFIRE, ONCE, PATIENCE, StoreTest, command, eventually, shell, workflow
@@ -41,6 +42,13 @@ class Output(StoreTest):
         self.assertNotIn("FAKE", deployment.log)
         self.assertEqual([record["output"] for record in self.history()], ['{"token":"FAKE-123"}'])
 
+    def test_the_end_of_an_output_over_the_limit_is_shown_line_by_line(self):
+        step = shell("yes 0123456789 | head -n 1600000; echo the end")
+        self.deploy(workflow(step, triggers=[ONCE]), *self.store).wait_for("succeeded")
+        shown = self.call("history", *self.store, "--output").stdout
+        self.assertIn("    (the start was not kept)\n", shown)
+        self.assertTrue(shown.endswith("    0123456789\n    the end\n"))
+
     def test_a_log_that_is_closed_from_the_start_lands_in_no_step(self):
         file = self.write(workflow(shell("seq 100 >&2; sleep 0.2; echo done")))
         line = ["sh", "-c", 'exec "$@" <&- 2>&-', "sh", NEXTFIRE, "run", file, "--now", "flow"]
@@ -61,6 +69,20 @@ class Json(StoreTest):
         self.assertTrue(printed["message"].endswith('"quoted" \x1b \ufffd'))
         self.assertEqual((printed["step"], printed["run_id"]), ("step 1 (command)", ended["run_id"]))
         self.assertEqual((ended["workflow"], ended["level"], ended["attempt"]), ('a"\nb', "error", 1))
+
+    def test_the_daemons_own_lines_have_an_event(self):
+        deployment = self.deploy(workflow(), "--log", "json")
+        deployment.wait_for("daemon_started")
+        deployment.process.send_signal(signal.SIGHUP)
+        deployment.wait_for("published")
+        deployment.end()
+        events = [json.loads(line)["event"] for line in deployment.log.splitlines()]
+        self.assertEqual(events, ["deployed", "daemon_started", "published", "draining", "drained"])
+
+    def test_an_error_at_the_start_is_an_object_too(self):
+        for arguments in [["no-such-file"], [self.write(workflow()), "--store", "/no/folder/jobs.db"]]:
+            line = json.loads(self.refusal("run", *arguments, "--log", "json"))
+            self.assertEqual((line["event"], line["level"]), ("fatal", "error"))
 
     def test_another_format_is_refused(self):
         self.assertIn("write text or json", self.refusal("run", self.write(workflow()), "--log", "xml"))

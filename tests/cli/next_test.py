@@ -155,7 +155,7 @@ class Next(CommandTest):
             (["next", "@daily", "--var", "hour"], "write NAME=VALUE"),
             (["next", "@daily", "--cuont=3"], "unknown option '--cuont'"),
             (["next", "--config", str(self.folder / "none.json")], "none.json: No such file or directory"),
-            (["next", "--config", str(self.folder)], "Is a directory"),
+            (["next", "--config", str(self.folder)], "it is a folder"),
             (["next", "--config", "/dev/zero"], "longer than the limit of 16 MiB"),
             (["next", "--config", self.write(b'{\n"cron": }')], "flows.json: line 2, column 9: not valid JSON"),
             (["explain", "@daily", "--month", "2027-13"], "'2027-13' is not a month"),

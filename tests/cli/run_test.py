@@ -42,6 +42,13 @@ class Deploying(CommandTest):
         eventually(lambda: len(self.lines("runs")) == 180, lambda: f"{len(self.lines('runs'))} have started")
         deployment.end(signal.SIGKILL)
 
+    def test_more_run_where_the_hard_limit_allows_and_each_gets_the_original_limit(self):
+        waiting = shell("ulimit -Sn >> runs; exec sleep 600")
+        file = flows(*(workflow(waiting, name=str(number), triggers=[ONCE]) for number in range(200)))
+        deployment = self.deploy(file, under=["prlimit", "--nofile=256:2048"])
+        eventually(lambda: self.lines("runs") == ["256"] * 200, lambda: str(self.lines("runs")))
+        deployment.end(signal.SIGKILL)
+
     def test_a_pipe_is_refused_since_it_cannot_be_read_again(self):
         for name in ["-", "/dev/stdin"]:
             self.assertIn("a file that it can read again", self.refusal("run", name, stdin="@daily true\n"))

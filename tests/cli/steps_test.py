@@ -78,8 +78,10 @@ class Command(CommandTest):
         self.assertEqual([is_gone(pid) for pid in self.lines("pids")], [True, True])
 
     def test_a_child_left_in_the_background_holds_nothing_up(self):
-        pid = int(self.output_of(shell("sleep 600 & echo $!"))["stdout"])
-        eventually(lambda: is_gone(pid))
+        done = self.by_hand(shell("sleep 600 & echo $! > pid"))
+        eventually(lambda: is_gone(*self.lines("pid")))
+        self.assertIn("what it left in the background has been killed", done.stderr)
+        self.assertNotIn("killed", self.by_hand(shell("true & wait")).stderr)
 
     def test_a_daemon_that_is_started_with_setsid_stays(self):
         self.by_hand(shell("setsid sh -c 'until [ -e go ] || [ ! -e flows.json ]; do sleep 0.02; done; touch alive' &"))

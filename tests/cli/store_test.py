@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from harness import ONCE, StoreTest, command, shell, until_file, workflow
+from harness import ONCE, StoreTest, command, eventually, shell, until_file, workflow
 
 
 class Store(StoreTest):
@@ -89,6 +89,44 @@ class Store(StoreTest):
         self.assertRegex("\n".join(lines), r"failed .* bad \(trigger 1\): step 1 \(command\): \\x1b\[31m")
         self.assertEqual([record["workflow"] for record in self.history("--count", "1")], ["bad"])
         self.assertIn("no job named 'ugly'", self.refusal("history", *self.store, "ugly"))
+
+    def test_a_reload_that_the_store_refuses_says_so_and_is_applied_later(self):
+        same = workflow(name="same")
+        deployment = self.deploy({"workflows": [same, workflow(triggers=["@yearly"])]}, *self.store)
+        deployment.wait_for("Z started")
+        before = len(deployment.log)
+        self.write({"workflows": [same, workflow(triggers=["@every 50ms"])]})
+        with closing(sqlite3.connect(self.store[1], timeout=60)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            self.assertIn("not published", deployment.publish())
+            self.write(b"half saved")  # What is applied is the file as it was at the signal.
+        deployment.wait_for("Z published")
+        deployment.wait_for("job 'flow': tick .* succeeded")
+        self.assertNotIn("'same'", deployment.log[before:])
+
+    def test_a_signal_ends_a_long_start_between_two_workflows(self):
+        flows = [workflow(name=str(number), triggers=["@yearly"]) for number in range(10_000)]
+        earlier = self.deploy({"workflows": []}, *self.store)
+        earlier.wait_for("Z started")
+        earlier.end()
+        with closing(sqlite3.connect(self.store[1], timeout=60)) as database:
+
+            def stored():
+                return database.execute("SELECT count(*) FROM nextfire_jobs").fetchone()[0]
+
+            deployment = self.deploy({"workflows": flows}, *self.store)
+            eventually(stored)
+            self.assertEqual(deployment.end(), 0)
+            self.assertLess(stored(), len(flows))
+        self.assertNotIn("Z started", deployment.log)
+
+    def test_a_tick_that_has_passed_is_not_called_the_next_run(self):
+        flow = workflow(triggers=["@every 1ms"])
+        for _ in range(2):
+            deployment = self.deploy(flow, *self.store)
+            deployment.wait_for("Z started")
+            deployment.end()
+        self.assertRegex(deployment.log, r"deployed; its tick of \S+ is due")
 
     def test_a_second_deployment_on_one_file_is_refused(self):
         self.deploy(workflow(), *self.store).wait_for("Z started")

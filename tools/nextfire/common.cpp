@@ -29,6 +29,14 @@ std::string in_command_terms(std::string_view message) {
                   {"<nextfire/zones/", "install tzdata, or set TZDIR"}});
 }
 
+std::string failure_text(const std::exception& failure) {
+    return exit_status_of(failure) == exit_bad_input ? in_command_terms(failure.what()) : printable(failure.what());
+}
+
+int exit_status_of(const std::exception& failure) {
+    return dynamic_cast<const nf::exception*>(&failure) != nullptr ? exit_bad_input : exit_failed;
+}
+
 std::string read_text_file(const std::string& path) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> opened{
         path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"), std::fclose};
@@ -39,7 +47,8 @@ std::string read_text_file(const std::string& path) {
         text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
     }
     if (file == nullptr || std::ferror(file) != 0) {
-        const std::string cause = std::generic_category().message(errno);
+        const std::string cause =
+            errno == EISDIR ? compose("it is a folder; {}", {one_file_advice}) : std::generic_category().message(errno);
         fail("cannot read {}: {}", {printable(path), cause});
     }
     return text;

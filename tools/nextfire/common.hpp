@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +26,10 @@ inline constexpr int exit_bad_input = 2;  ///< Nothing was done.
 /// What the name of a variable is made of.
 inline constexpr std::string_view name_characters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
+/// For one who names a folder, or several files.
+inline constexpr std::string_view one_file_advice =
+    "name one file at a time, and give each file its own 'nextfire run' and its own store";
+
 /// Throws `nextfire::exception`, which stands for bad input, with the message `compose(pattern, values)`.
 [[noreturn]] void fail(const char* pattern, nf::pieces values = {});
 
@@ -42,6 +47,12 @@ T about(std::string_view subject, nf::result<T> outcome) {
 
 /// `message`, with a fix that the command's user can follow in place of one that is meant for C++.
 std::string in_command_terms(std::string_view message);
+
+/// What to tell the user of `failure`, which ends the command.
+std::string failure_text(const std::exception& failure);
+
+/// `exit_bad_input` for a `nextfire::exception`, and `exit_failed` for any other.
+int exit_status_of(const std::exception& failure);
 
 /// Which of `names` the command line's `word` is, as `field::choice` finds it.
 template <class Choice>

@@ -109,6 +109,9 @@ public:
         } catch (const CLI::ExtrasError&) {
             // Only the name of an option is quoted: any other stray word could be a URL with a password.
             const std::string word = app_.remaining(true).at(0);
+            if (!word.starts_with('-') && (app_.got_subcommand("run") || app_.got_subcommand("check"))) {
+                fail("too many arguments; {}", {one_file_advice});
+            }
             fail(word.starts_with('-') ? "unknown option {}; see --help" : "too many arguments; see --help",
                  {quote{word.substr(0, word.find('='))}});
         } catch (const CLI::ParseError& mistake) {
@@ -247,11 +250,8 @@ int main(int argc, char** argv) {
             throw std::runtime_error{"cannot write to standard output"};
         }
         return status;
-    } catch (const nextfire::exception& mistake) {
-        std::cerr << "nextfire: " << cli::in_command_terms(mistake.what()) << '\n';
-        return cli::exit_bad_input;
     } catch (const std::exception& failure) {
-        std::cerr << "nextfire: " << cli::printable(failure.what()) << '\n';
-        return cli::exit_failed;
+        std::cerr << "nextfire: " << cli::failure_text(failure) << '\n';
+        return cli::exit_status_of(failure);
     }
 }

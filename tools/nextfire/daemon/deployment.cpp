@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/signals.hpp"
 #include "display/wording.hpp"
 
 namespace cli {
@@ -44,9 +45,21 @@ job_statuses statuses_of(const nf::basic_scheduler& jobs) {
     return all;
 }
 
-std::string outlook_of(const workflow& flow, const nf::job_status& status) {
+/// Those that the job of `flow` has. One that never fires tells `status` of a job that runs at each start.
+std::vector<nf::trigger> triggers_of(const workflow& flow) {
+    return flow.at_start ? std::vector<nf::trigger>{{.name = std::string{start_up_schedule}, .when = nf::schedule{}}}
+                         : flow.saved.triggers;
+}
+
+std::string outlook_of(const workflow& flow, const nf::job_status& status, nf::instant now) {
     if (flow.draft) {
         return "it is a draft, and does not fire";
+    }
+    if (flow.at_start && status.state != nf::job_state::paused) {
+        return "it runs at each start";
+    }
+    if (status.next_fire && *status.next_fire < now) {
+        return compose("its tick of {} is due", {nf::to_iso(*status.next_fire)});
     }
     return status.state == nf::job_state::paused ? "it is paused" : outlook_text(status, flow.saved.triggers);
 }
@@ -56,33 +69,54 @@ std::string outlook_of(const workflow& flow, const nf::job_status& status) {
 deployment::deployment(workflow_context file, run_context runs, nf::store store)
     : file_{std::move(file)}, runs_{std::move(runs)}, store_{std::move(store)} {}
 
-std::vector<workflow> deployment::read() {
-    const std::string document = read_text_file(file_.path);
+void deployment::load() {
+    std::string document = read_text_file(file_.path);
     read_workflows(document, file_);  // A trial, so that a file with a mistake activates nothing.
+    unpublished_ = std::move(document);
+}
 
+void deployment::heed_signals() {
+    if (signal_inbox::is_quit_pending()) {
+        throw interruption{};
+    }
+}
+
+std::vector<workflow> deployment::read() {
     const nf::instant now = runs_.jobs.now();
     workflow_context context = file_;
     context.activation = [&](const std::string& identity) {
+        heed_signals();
         if (store_ && !activations_.contains(identity)) {
             const std::string first = store_.remember("activation " + identity, nf::to_iso(now)).value();
             activations_.emplace(identity, nf::parse_instant(first).value());
         }
         return activations_.try_emplace(identity, now).first->second;
     };
-    return read_workflows(document, context);
+    return read_workflows(unpublished_.value(), context);
 }
 
-void deployment::publish() {
-    const std::vector<workflow> flows = read();
-    const job_statuses known = statuses_of(runs_.jobs);
+std::optional<std::string> deployment::publish() try {
+    refusal_.reset();
+    const job_statuses known = statuses_of(runs_.jobs);  // First, so that an outage shows at once.
+    apply(read(), known);
+    if (!refusal_) {
+        unpublished_.reset();
+    }
+    return refusal_;
+} catch (const interruption&) {
+    return std::nullopt;
+}
+
+void deployment::apply(const std::vector<workflow>& flows, const job_statuses& known) {
     std::map<std::string, deployed_workflow> earlier;
     for (deployed_workflow& deployed : std::exchange(workflows_, {})) {
         earlier.emplace(deployed.version->get()->name, std::move(deployed));
     }
     std::vector<change> changes;
     for (const workflow& flow : flows) {
+        heed_signals();
         deployed_workflow& deployed = workflows_.emplace_back(take_earlier(flow, earlier));
-        logging_failure(flow.name, [&] {
+        attempt(flow.name, [&] {
             if (const char* verb = deploy(deployed, flow, known)) {
                 changes.push_back({deployed, verb});
             }
@@ -90,7 +124,8 @@ void deployment::publish() {
     }
     announce(changes);
     for (const auto& [name, gone] : earlier) {
-        if (!logging_failure(name, [this, &deployed = gone] { retire(deployed); })) {
+        heed_signals();
+        if (!attempt(name, [this, &deployed = gone] { retire(deployed); })) {
             workflows_.push_back(gone);
         }
     }
@@ -103,11 +138,14 @@ void deployment::run_at_start() {
             continue;
         }
         try {
-            if (runs_.jobs.status(deployed.job).value_or(nf::job_status{}).state != nf::job_state::paused) {
+            const nf::job_status status = runs_.jobs.status(deployed.job).value_or(nf::job_status{});
+            // A run that the last shutdown cut short goes on, and stands for this one.
+            if (status.state != nf::job_state::paused && status.running == 0) {
                 runs_.jobs.run_now(deployed.job);
             }
         } catch (const nf::exception& failure) {
-            runs_.log.write_problem(flow->name, compose("its run at start-up is lost: {}", {failure.what()}));
+            runs_.log.write_problem("store_failed", flow->name,
+                                    compose("its run at start-up is lost: {}", {failure.what()}));
         }
     }
 }
@@ -127,29 +165,31 @@ const char* deployment::deploy(deployed_workflow& deployed, const workflow& flow
     const bool is_back = absent_.contains(flow.name);
     // A store lists only the jobs that a daemon has, so it is asked about any other.
     const bool has_job = known.contains(deployed.job) || runs_.jobs.status(deployed.job);
-    if (!has_job) {
-        add(deployed, flow, flow.saved.triggers);
-    } else if (is_back || !same_workflow(*before, flow)) {
-        update(deployed, flow, without_repeats(flow.saved.triggers, *before, runs_.jobs.now()));
-    } else {
+    if (has_job && !is_back && deployed.is_settled && same_workflow(*before, flow)) {
         return nullptr;
     }
+    if (has_job) {
+        update(deployed, flow, without_repeats(triggers_of(flow), *before, runs_.jobs.now()));
+    } else {
+        add(deployed, flow, triggers_of(flow));
+    }
+    deployed.is_settled = true;
     absent_.erase(flow.name);
     return has_job && !is_back ? "updated" : "deployed";
 }
 
-bool deployment::logging_failure(const std::string& name, const std::function<void()>& edit) {
+bool deployment::attempt(const std::string& name, const std::function<void()>& edit) {
     try {
         edit();
         return true;
     } catch (const nf::exception& failure) {
-        runs_.log.write_problem(name,
-                                compose("not published; reload when the store works again: {}", {failure.what()}));
+        refusal_ = refusal_.value_or(compose("job {}: {}", {quote{name}, failure.what()}));
         return false;
     }
 }
 
 void deployment::add(deployed_workflow& deployed, const workflow& flow, const std::vector<nf::trigger>& triggers) {
+    deployed.is_settled = false;
     deployed.version->set(std::make_shared<const workflow>(flow));
     auto work = [version = deployed.version, runs = runs_](const nf::run& fired) {
         execute(version->get(), fired, runs);
@@ -187,24 +227,26 @@ void deployment::retire(const deployed_workflow& deployed) {
         runs_.jobs.update(deployed.job, switched_off(flow->saved.triggers), job_options_of(*flow));
     }
     absent_.insert_or_assign(flow->name, deployed);
-    runs_.log.write(flow->name, "removed; it keeps its history, in case it comes back");
+    runs_.log.write_event("removed", flow->name, "removed; it keeps its history, in case it comes back");
 }
 
 void deployment::announce(const std::vector<change>& changes) {
+    const nf::instant now = runs_.jobs.now();
     job_statuses after;
     try {
         after = changes.empty() ? job_statuses{} : statuses_of(runs_.jobs);
     } catch (const nf::exception& failure) {
-        runs_.log.write_problem({}, compose("the next runs cannot be read: {}", {failure.what()}));
+        runs_.log.write_problem("store_failed", {}, compose("the next runs cannot be read: {}", {failure.what()}));
     }
     for (const auto& [deployed, verb] : changes) {
         const std::shared_ptr<const workflow> flow = deployed.version->get();
         for (const std::string& warning : flow->saved.warnings) {
-            runs_.log.write(flow->name, "warning: " + warning);
+            runs_.log.write_event("warning", flow->name, "warning: " + warning);
         }
         const auto status = after.find(deployed.job);
-        runs_.log.write(flow->name,
-                        status == after.end() ? verb : compose("{}; {}", {verb, outlook_of(*flow, status->second)}));
+        runs_.log.write_event(
+            verb, flow->name,
+            status == after.end() ? verb : compose("{}; {}", {verb, outlook_of(*flow, status->second, now)}));
     }
 }
 

@@ -76,9 +76,15 @@ void event_log::write(const nf::event& event) {
     add(event.to_string(), format_ == log_format::json_lines ? event_fields(event) : json{});
 }
 
-void event_log::write_problem(std::string_view name, std::string_view text) {
+void event_log::write_event(std::string_view event, std::string_view name, std::string_view text) {
     json fields = workflow_fields(name);
-    fields["level"] = "error";
+    fields["event"] = event;
+    add(about_workflow(name, text), std::move(fields));
+}
+
+void event_log::write_problem(std::string_view event, std::string_view name, std::string_view text) {
+    json fields = workflow_fields(name);
+    fields.update({{"event", event}, {"level", "error"}});
     add(about_workflow(name, text), std::move(fields));
 }
 

@@ -23,14 +23,17 @@ public:
     /// Logs `text` about the workflow `name`, in the manner of the scheduler's own events.
     void write(std::string_view name, std::string_view text);
 
+    /// Logs `text` as the command's own `event`, such as "published", about the workflow `name` unless that is empty.
+    void write_event(std::string_view event, std::string_view name, std::string_view text);
+
     /// Logs `text` about a step of a run. `step` is such as "step 2 (timer)".
     void write(const nf::run& run, std::string_view step, std::string_view text);
 
     /// Logs an event of the scheduler's, less the run's output.
     void write(const nf::event& event);
 
-    /// Logs `text` as something that an operator should hear of, about the workflow `name` unless that is empty.
-    void write_problem(std::string_view name, std::string_view text);
+    /// As `write_event`, for something that an operator should hear of.
+    void write_problem(std::string_view event, std::string_view name, std::string_view text);
 
     /// While something else draws on the terminal, lines that would land there are kept for `latest` only.
     void leave_terminal_alone(bool alone);

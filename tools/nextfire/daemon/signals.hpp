@@ -29,6 +29,13 @@ public:
         return signal == SIGHUP ? operator_request::publish : operator_request::quit;
     }
 
+    /// Whether a signal to quit has come, and `wait` has not yet given it.
+    [[nodiscard]] static bool is_quit_pending() {
+        sigset_t pending{};
+        sigpending(&pending);
+        return sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1;
+    }
+
 private:
     sigset_t watched_ = set_of_signals_to_end();
 };

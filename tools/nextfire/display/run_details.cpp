@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <sstream>
+#include <utility>
 
 namespace cli {
 namespace {
@@ -29,8 +30,12 @@ std::vector<std::string> printable_lines(const std::string& text) {
 /// What a command printed, if `output` only wraps that.
 std::optional<std::string> stdout_in(const std::string& output) {
     const json value = json::parse(output, nullptr, false);
-    const bool is_wrapper = value.size() == 1 && value.contains("stdout") && value.at("stdout").is_string();
-    return is_wrapper ? std::optional{value.at("stdout").get<std::string>()} : std::nullopt;
+    for (const auto& [key, notice] : {std::pair{"stdout", ""}, {"end_of_stdout", "(the start was not kept)\n"}}) {
+        if (value.size() == 1 && value.contains(key) && value.at(key).is_string()) {
+            return notice + value.at(key).get<std::string>();
+        }
+    }
+    return std::nullopt;
 }
 
 /// The same, even if the record has kept only the start of it; or else `output` as it is.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "files/triggers.hpp"
+#include "files/workflow.hpp"
 
 namespace cli {
 
@@ -60,7 +61,8 @@ std::string schedules_text(std::span<const nf::trigger> triggers, std::string_vi
     std::string text;
     for (const nf::trigger& each : triggers) {
         if (each.enabled || shows_all) {
-            text += (text.empty() ? "" : "; ") + each.when.describe();
+            text +=
+                (text.empty() ? "" : "; ") + (each.name == start_up_schedule ? "At start-up" : each.when.describe());
         }
     }
     return text.empty() ? std::string{otherwise} : text;

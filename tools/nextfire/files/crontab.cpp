@@ -10,6 +10,7 @@
 #include "files/crontab_names.hpp"
 #include "files/machine.hpp"
 #include "files/shell_line.hpp"
+#include "files/step_warnings.hpp"
 
 namespace cli {
 namespace {
@@ -39,6 +40,23 @@ bool keep_same_time(const nf::zone& a, const nf::zone& b) {
     });
 }
 
+/// The first line of `text` that is no comment.
+std::string_view first_statement(std::string_view text) {
+    std::string_view line;
+    while (!text.empty() && (line.empty() || line.starts_with('#'))) {
+        line = take_line(text);
+    }
+    return line;
+}
+
+bool is_yaml(std::string_view text) {
+    std::string_view line = first_statement(text);
+    const std::string_view first = take_word(line);
+    const std::string_view key = first == "-" ? take_word(line) : first;
+    return !first.starts_with('#') &&
+           (first == "---" || (key.ends_with(':') && key.find('=') == std::string_view::npos));
+}
+
 /// Reads a crontab from top to bottom, since a variable holds for the jobs below it.
 class crontab_reader {
 public:
@@ -47,6 +65,7 @@ public:
         const std::string home = variable_for(shell_, "HOME").value_or(user_ ? user_->home : "/");
         shell_.directory = is_folder(home) ? std::filesystem::absolute(home).string() : "/";
         shell_.environment = {{"SHELL", "/bin/sh"}, {"HOME", home}};
+        shell_.waits_for_all = true;
         if (user_) {
             shell_.environment["LOGNAME"] = user_->name;
         }
@@ -60,7 +79,12 @@ public:
                 found_.attempt([&] { read_line(line); }, place_);
                 hold_to_limits();
             }
+            drop_unused_name();
+            if (std::optional<std::string> name = pinned_name(line)) {
+                next_name_ = {compose("line {}", {number}), std::move(*name)};
+            }
         }
+        drop_unused_name();
         if (!unused_setting_.empty()) {
             warn(unused_setting_, "a variable holds only for the jobs below it, and there is none; move it up");
         }
@@ -80,6 +104,27 @@ private:
         } else {
             add_job(line);
         }
+    }
+
+    /// A name reaches no further than the next line, or it would pass to another job when its own is commented out.
+    void drop_unused_name() {
+        if (const auto unused = std::exchange(next_name_, {})) {
+            warn(unused->first, "this comment names no job; to name one, put it on the line just above the job");
+        }
+    }
+
+    /// The name of the job on this line: `pinned`, or else one that is made from it.
+    std::string choose_name(const std::optional<std::string>& pinned, std::string_view schedule,
+                            std::string_view command) {
+        std::string name = pinned ? *pinned : name_of_cron_job(schedule, command);
+        if (name.size() > longest_name) {
+            fail("the name above the job is longer than the limit of {} bytes; shorten it", {longest_name});
+        }
+        const auto [earlier, is_new] = is_pinned_.try_emplace(name, pinned.has_value());
+        if (!is_new && (pinned || earlier->second)) {
+            fail("two jobs are named {}; give each its own '# name:'", {quote{name}});
+        }
+        return name;
     }
 
     void hold_to_limits() const {
@@ -142,7 +187,7 @@ private:
 
     /// Warns of a value that is not what its writer thinks. It may be a password, so it is not quoted.
     void warn_of_value(const std::string& name, const std::string& value) {
-        if (value.starts_with("~/") || mentions_variable(value)) {
+        if (seems_to_expand(value, shell_)) {
             warn(place_, compose("as in cron, $NAME and ~ are not expanded in {}; write the value out", {quote{name}}));
         }
         if (value.find(" #") != std::string::npos || value.find("\t#") != std::string::npos) {
@@ -154,22 +199,14 @@ private:
         }
     }
 
-    [[nodiscard]] bool mentions_variable(std::string_view value) const {
-        for (std::size_t at = value.find('$'); at != std::string_view::npos; at = value.find('$')) {
-            value.remove_prefix(at + (value.substr(at).starts_with("${") ? 2 : 1));
-            const std::string name{value.substr(0, value.find_first_not_of(name_characters))};
-            if (name == "PATH" || variable_for(shell_, name)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     void add_job(std::string_view line) {
+        const auto pin = std::exchange(next_name_, {});
         const std::string schedule = take_schedule(line);
         const std::string_view command = without_user(line);
-        workflow job{.name = name_of_cron_job(schedule, command), .place = place_, .zone = zone_of_next_job()};
-        job.at_start = schedule == "@reboot";
+        workflow job{.name = choose_name(pin ? std::optional{pin->second} : std::nullopt, schedule, command),
+                     .place = place_,
+                     .zone = zone_of_next_job()};
+        job.at_start = schedule == start_up_schedule;
         job.saved.options = {.jitter = jitter_, .history = default_history};
         std::vector<std::string> remarks;
         if (!job.at_start) {
@@ -177,7 +214,7 @@ private:
                 {.name = schedule, .when = read_cron_schedule(schedule, job.name, remarks).in(job.zone)}};
             job.saved.sources = {{.zone = job.zone}};
         }
-        job.steps = {step_for(read_cron_command(command, remarks))};
+        job.steps = {step_for(read_cron_command(command, remarks), remarks)};
         job.source = compose("{} {}\n{}", {schedule, command, copy_variables()});
         found_.keep({place_, job.steps.front()});
         jobs_.push_back(std::move(job));
@@ -241,13 +278,12 @@ private:
         return *default_zone_;
     }
 
-    [[nodiscard]] command_step step_for(cron_command command) const {
-        if (shell_line{command.line}.has_background()) {
-            // What a step leaves behind is killed, which cron does not do.
-            command.line += "\nset -- $?; wait; exit $1";
-        }
+    command_step step_for(cron_command command, std::vector<std::string>& remarks) const {
+        const std::string& shell = shell_.environment.at("SHELL");
+        std::ranges::move(warnings_of_bash_syntax(command.line, shell, "add SHELL=/bin/bash above the job"),
+                          std::back_inserter(remarks));
         command_step step = shell_;
-        step.arguments = {shell_.environment.at("SHELL"), "-c", std::move(command.line)};
+        step.arguments = {shell, "-c", std::move(command.line)};
         step.input = std::move(command.input);
         return step;
     }
@@ -275,8 +311,10 @@ private:
     std::chrono::minutes jitter_{};
     std::optional<std::pair<std::string, std::string>> other_zone_;  ///< The place and value of a TZ, or the like.
     std::string unused_setting_;                                     ///< The place of the first since the last job.
+    std::optional<std::pair<std::string, std::string>> next_name_;   ///< The place and value of a `# name:`.
 
     std::string place_;
+    std::map<std::string, bool> is_pinned_;  ///< For each name so far.
     bool has_doubted_zone_ = false;
     std::vector<workflow> jobs_;
     std::vector<std::string> warnings_;
@@ -291,10 +329,7 @@ bool is_crontab(std::string_view text, std::string_view path) {
     if (field{extension}.is(".json")) {
         return false;
     }
-    std::string_view line;
-    while (!text.empty() && (line.empty() || line.starts_with('#'))) {
-        line = take_line(text);
-    }
+    const std::string_view line = first_statement(text);
     return line.find_first_of("{[") != 0 && !line.starts_with("//") && !line.starts_with("/*");
 }
 
@@ -308,6 +343,9 @@ std::vector<workflow> read_crontab(std::string_view text, const workflow_context
     }
     if (text.find('\0') != std::string_view::npos) {
         fail("the text is not UTF-8, or has a NUL character; save it as UTF-8");
+    }
+    if (is_yaml(text)) {
+        fail("this seems to be YAML; write a workflow file in JSON, or a crontab");
     }
     if (!context.variables.empty()) {
         fail("--var does not apply to a crontab; write NAME=VALUE in it, or set the variable for nextfire itself");

@@ -65,6 +65,47 @@ bool is_cron_field(std::string_view word) {
                        : nf::cron::parse(compose("* * * * {}", {word}), {.dialect = nf::dialect::posix}).has_value());
 }
 
+/// Whether `word`, in the place of a field, is more like a part of the command.
+bool is_command_word(std::string_view word) {
+    const bool is_hashed = word.find_first_of("Hh") == 0 && (word.size() == 1 || word.find_first_of("(/") == 1);
+    const bool starts_like_field = is_hashed || (word.find_first_of("0123456789*?~") == 0 && !word.starts_with("~/"));
+    return !word.empty() && !starts_like_field && !is_cron_field(word) &&
+           !nf::cron::parse(compose("* * * {} *", {word}));
+}
+
+/// What to add to the error in `schedule`, if it has run on into the command.
+std::string hint_of_missing_field(std::string_view schedule) {
+    while (!schedule.empty() && !schedule.starts_with('@')) {
+        const std::string_view word = take_word(schedule);
+        if (is_command_word(word) && !schedule.starts_with('*')) {
+            return compose("; or, if {} starts the command, a field is missing: write minute hour day month weekday",
+                           {quote{word}});
+        }
+    }
+    return "";
+}
+
+void refuse_space_in_field(std::string_view schedule) {
+    for (const std::string_view gap : {", ", " ,", "- ", " - ", " / "}) {
+        if (compose("{} ", {schedule}).find(gap) != std::string::npos) {
+            fail("{} has a space inside a field; remove it, as in 1,15 or 1-5", {quote{schedule}});
+        }
+    }
+}
+
+/// Refuses `@every 5 minutes` and `@every 1h 30m`, where `next` would be taken for the program.
+void refuse_split_interval(std::string_view schedule, std::string_view next) {
+    const std::size_t digits = std::min(next.find_first_not_of("0123456789"), next.size());
+    const bool wants_unit = digits > 0 || std::isdigit(static_cast<unsigned char>(schedule.back())) != 0;
+    const json unit = next.substr(digits);
+    if (wants_unit && field{unit}.find_choice({"ms",  "s",    "sec",    "secs",    "second", "seconds", "m",
+                                               "min", "mins", "minute", "minutes", "h",      "hour",    "hours",
+                                               "d",   "day",  "days",   "w",       "week",   "weeks"})) {
+        fail("{}: write the interval as one word, such as '@every 5m' or '@every 1h30m'",
+             {quote{compose("{} {}", {schedule, next})}});
+    }
+}
+
 /// Takes `count` words, or as many as there are, and puts them after `schedule`.
 void take_fields(std::string_view& line, int count, std::string& schedule) {
     for (int i = 0; i < count && !line.empty(); ++i) {
@@ -129,6 +170,10 @@ void warn_of_characters(std::string_view line, std::vector<std::string>& warning
         warnings.emplace_back(
             "the command has a no-break space, or a typographic quote or dash, which the shell takes for a letter");
     }
+    if (trim(shell_line{line}.unquoted()).ends_with('&')) {
+        warnings.emplace_back(
+            "the & at its end loses the command's exit status; remove it, since the run waits anyway");
+    }
     if (has(R"(\\)")) {
         warnings.emplace_back(R"(the shell gets both backslashes of \\, as with cronie; some other crons give it one)");
     }
@@ -167,6 +212,7 @@ std::optional<std::pair<std::string, std::string>> read_setting(std::string_view
 }
 
 std::string take_schedule(std::string_view& line) {
+    const std::string_view written = first_word(line);
     line.remove_prefix(line.starts_with('-') ? 1 : 0);  // It only keeps cron from logging the job.
     const std::string_view first = first_word(line);
     if (first == "export") {
@@ -176,11 +222,12 @@ std::string take_schedule(std::string_view& line) {
         fail(
             "{} starts neither a job nor a variable; write '0 9 * * * COMMAND' or 'NAME=VALUE', start a comment with "
             "#, or start a workflow file with {",
-            {quote{first}});
+            {quote{written}});
     }
     std::string schedule;
     take_fields(line, first.starts_with('@') ? 1 : 5, schedule);
-    if (!first.starts_with('@') && is_cron_field(first_word(line))) {
+    refuse_space_in_field(schedule);
+    if (!first.starts_with('@') && is_cron_field(first_word(line)) && hint_of_missing_field(schedule).empty()) {
         take_fields(line, 1, schedule);
         if (!is_cron_field(first_word(line))) {
             fail(
@@ -191,7 +238,10 @@ std::string take_schedule(std::string_view& line) {
         take_fields(line, 1, schedule);
     }
     std::ranges::transform(schedule, schedule.begin(), [](unsigned char c) { return std::tolower(c); });
-    take_fields(line, schedule == "@every" ? 1 : 0, schedule);
+    if (schedule == "@every") {
+        take_fields(line, 1, schedule);
+        refuse_split_interval(schedule, first_word(line));
+    }
     return schedule;
 }
 
@@ -211,10 +261,11 @@ nf::schedule read_cron_schedule(std::string_view written, const std::string& key
             constexpr std::string_view fix =
                 "write 5 fields (minute hour day month weekday), or a macro such as @daily or '@every 90m', and then "
                 "the command";
-            fail("{}: {}",
+            fail("{}: {}{}",
                  {quote{written},
                   nf::with_advice(parsed.error().message(),
-                                  {{"schedule::parse", fix}, {"dialect", fix}, {"'every ", fix}, {"'@once", fix}})});
+                                  {{"schedule::parse", fix}, {"dialect", fix}, {"'every ", fix}, {"'@once", fix}}),
+                  hint_of_missing_field(written)});
         }
         return *parsed;
     };

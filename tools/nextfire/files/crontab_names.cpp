@@ -25,21 +25,26 @@ std::string label_of(std::string_view word) {
     return label.erase(0, label.find_first_of(name_characters)).substr(0, longest);
 }
 
-/// The first program that is not just preparing the way. No argument is taken, since one could be a password.
+/// The first program that is not just preparing the way, or else the last that is. No argument is taken, since one
+/// could be a password.
 std::string main_program(std::string_view command) {
     const auto leads_up = [](const std::string& word) {
         return is_assignment(word) || is_among(word, " ! { do else exec if nohup then time ");
     };
     const shell_line line{command};
+    std::string label = "job";
     for (const std::vector<std::string>& words : line.commands()) {
         const auto program = std::ranges::find_if_not(words, leads_up);
-        const bool counts =
-            program != words.end() && !is_among(*program, " . [ [[ cd command export for sleep source test ");
-        if (counts && program->find_first_of(" \t") == std::string::npos && !label_of(*program).empty()) {
-            return label_of(*program);
+        if (program == words.end() || program->find_first_of(" \t") != std::string::npos ||
+            label_of(*program).empty()) {
+            continue;
+        }
+        label = label_of(*program);
+        if (!is_among(*program, " cd command export for sleep source test ")) {
+            break;
         }
     }
-    return "job";
+    return label;
 }
 
 const std::map<std::string, std::string>& variables_of(const workflow& job) {
@@ -65,8 +70,18 @@ void name_by_variables(const std::vector<workflow*>& twins) {
 
 }  // namespace
 
+std::optional<std::string> pinned_name(std::string_view line) {
+    const std::size_t colon = line.find(':');
+    if (!line.starts_with('#') || colon == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const json key = trim(line.substr(1, colon - 1));
+    const std::string_view name = trim(line.substr(colon + 1));
+    return field{key}.is("name") && !name.empty() ? std::optional{std::string{name}} : std::nullopt;
+}
+
 std::string name_of_cron_job(std::string_view schedule, std::string_view command) {
-    return main_program(command) + "-" + short_hash(compose("{} {}", {schedule, command}));
+    return main_program(command) + "-" + short_hash(compose("{} {}", {schedule, shell_line{command}.evenly_spaced()}));
 }
 
 void tell_twins_apart(std::vector<workflow>& jobs) {
@@ -79,7 +94,10 @@ void tell_twins_apart(std::vector<workflow>& jobs) {
     }
     std::map<std::string, int> uses;
     for (workflow& job : jobs) {
-        const int use = ++uses[job.name];
+        int& use = ++uses[job.name];
+        while (use > 1 && by_name.contains(compose("{}-{}", {job.name, use}))) {
+            ++use;  // A comment has given that name to another job.
+        }
         job.name += use == 1 ? "" : compose("-{}", {use});
         job.saved.options.name = job.name;
     }

@@ -1,5 +1,7 @@
 #include "files/findings.hpp"
 
+#include <algorithm>
+
 namespace cli {
 
 void findings::add(std::string mistake) {
@@ -21,12 +23,19 @@ bool findings::attempt(const std::function<void()>& read, std::string_view place
     }
 }
 
-bool findings::allow_keys(const field& object, const word_list& known) {
+bool findings::allow_keys(const field& object, const word_list& known, std::span<const nf::advice> hints) {
     if (!attempt([&] { object.require_object(); })) {
         return false;
     }
     for (const auto& member : object.value().items()) {
-        attempt([&] { object.refuse_other_key(member.key(), known); });
+        const std::string_view key = member.key();
+        const auto hint = std::ranges::find(hints, key, &nf::advice::clue);
+        attempt([&] {
+            if (hint != hints.end() && std::ranges::count(known, key) == 0) {
+                object[key].fail("unknown key; {}", {hint->fix});
+            }
+            object.refuse_other_key(key, known);
+        });
     }
     return true;
 }

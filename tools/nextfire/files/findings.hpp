@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,9 @@ public:
     /// Returns whether it threw none. Once the list is full it calls nothing.
     bool attempt(const std::function<void()>& read, std::string_view place = {});
 
-    /// Notes each key of `object` that is not one of `known`. Returns false if it is no object.
-    bool allow_keys(const field& object, const word_list& known);
+    /// Notes each key of `object` that is not one of `known`, with the fix of the one of `hints` whose clue it is.
+    /// Returns false if it is no object.
+    bool allow_keys(const field& object, const word_list& known, std::span<const nf::advice> hints = {});
 
     /// Keeps a step for `check` to look at, even if the rest of its workflow is wrong.
     void keep(placed_step step) { steps_.push_back(std::move(step)); }

@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 #include <vector>
@@ -55,6 +56,14 @@ bool can_start(const command_step& step, const std::string& program) {
         }
     }
     return false;
+}
+
+bool has_unexpanded_part(const std::filesystem::path& path) {
+    const auto is_unexpanded = [](const std::filesystem::path& part) {
+        return part.native().starts_with('~') || part.native().starts_with('$');
+    };
+    std::error_code ignored;
+    return std::ranges::any_of(path, is_unexpanded) && !std::filesystem::exists(path, ignored);
 }
 
 bool is_folder(const std::filesystem::path& path) {

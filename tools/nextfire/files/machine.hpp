@@ -27,6 +27,9 @@ std::optional<std::string> variable_for(const command_step& step, const std::str
 /// Whether `step` could start `program`: a path from its folder, or a name on its PATH.
 bool can_start(const command_step& step, const std::string& program);
 
+/// Whether `path` does not exist, and has a `~` or a `$NAME` that a shell would have replaced.
+bool has_unexpanded_part(const std::filesystem::path& path);
+
 /// Whether `path` is a folder that nextfire can see.
 bool is_folder(const std::filesystem::path& path);
 

@@ -10,15 +10,33 @@ shell_line::shell_line(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
         if (c == '\\' && !open_.ends_with('\'')) {
+            copy(text.substr(at, 2), true);
             word_ += text.substr(at++, 2);
         } else if (c == '#' && word_.empty()) {
-            at = std::min(text.find('\n', at), text.size()) - 1;
-        } else if (is_open() || !take_separator(text, at)) {
-            follow_nesting(c, word_.empty() ? ' ' : word_.back());
-            word_ += c;
+            const std::string_view comment = text.substr(at, text.find('\n', at) - at);
+            const std::size_t length = unquoted_.size();
+            copy(comment, false);
+            unquoted_.resize(length);
+            at += comment.size() - 1;
+        } else {
+            copy(text.substr(at, 1), open_.ends_with('"') || open_.ends_with('\''));
+            if (is_open() || !take_separator(text, at)) {
+                follow_nesting(c, word_.empty() ? ' ' : word_.back());
+                word_ += c;
+            }
         }
     }
     end_command();
+}
+
+void shell_line::copy(std::string_view text, bool is_quoted) {
+    for (const char c : text) {
+        const bool is_blank = !is_quoted && (c == ' ' || c == '\t');
+        if (!is_blank || !unquoted_.ends_with(' ')) {
+            evenly_spaced_ += is_blank ? ' ' : c;
+            unquoted_ += is_quoted ? '_' : evenly_spaced_.back();
+        }
+    }
 }
 
 bool shell_line::take_separator(std::string_view text, std::size_t at) {
@@ -32,8 +50,6 @@ bool shell_line::take_separator(std::string_view text, std::size_t at) {
     if (redirects || std::string_view{"&|;\n"}.find(c) == std::string_view::npos) {
         return false;
     }
-    const bool is_pair = after.starts_with('&') || text.substr(0, at).ends_with('&');
-    has_background_ = has_background_ || (c == '&' && !is_pair);
     end_command();
     return true;
 }

@@ -14,8 +14,11 @@ public:
     /// Whether it ends inside quotes or brackets.
     [[nodiscard]] bool is_open() const { return !open_.empty(); }
 
-    /// Whether it starts something with `&`, and does not wait for that.
-    [[nodiscard]] bool has_background() const { return has_background_; }
+    /// The line with `_` for each character that is quoted or escaped, and without its comments.
+    [[nodiscard]] const std::string& unquoted() const { return unquoted_; }
+
+    /// The line with one space for each run of blanks outside quotes.
+    [[nodiscard]] const std::string& evenly_spaced() const { return evenly_spaced_; }
 
     /// The words of each simple command, as they are written.
     [[nodiscard]] const std::vector<std::vector<std::string>>& commands() const { return commands_; }
@@ -23,6 +26,8 @@ public:
 private:
     /// Takes the character at `at`, which is outside all quotes and brackets. Returns false if it is part of a word.
     bool take_separator(std::string_view text, std::size_t at);
+    /// Adds `text` to the two forms of the line.
+    void copy(std::string_view text, bool is_quoted);
     void follow_nesting(char c, char before);
     void end_word();
     void end_command();
@@ -31,7 +36,8 @@ private:
     std::vector<std::string> words_;
     std::string word_;
     std::string open_;  ///< What closes each quote and bracket that is open, the innermost last.
-    bool has_background_ = false;
+    std::string unquoted_;
+    std::string evenly_spaced_;
 };
 
 /// Whether `word` is one of `words`, which each stand between spaces.

@@ -52,7 +52,14 @@ void check_python(findings& found) {
     }
 }
 
+void require_expanded(const std::string& path) {
+    if (has_unexpanded_part(path)) {
+        fail("there is no {}, since $NAME and ~ are not expanded; write the path out", {quote{path}});
+    }
+}
+
 void require_folder(const std::string& path) {
+    require_expanded(path);
     if (!is_folder(path)) {
         fail("there is no folder {} to start in; create it, or name another", {quote{path}});
     }
@@ -63,9 +70,13 @@ void require_program(const command_step& step, const std::string& program) {
         return;
     }
     if (program.find('/') == std::string::npos) {
+        if (variable_for(step, "PATH").value_or("").find('$') != std::string::npos) {
+            fail("{} is not found, since $NAME is not expanded in PATH; write its folders out", {quote{program}});
+        }
         fail("there is no program {} on the PATH; install it, or write its whole path", {quote{program}});
     }
     const std::string path = (std::filesystem::path{step.directory} / program).lexically_normal();
+    require_expanded(path);
     std::error_code ignored;
     fail(std::filesystem::is_regular_file(path, ignored) ? "{} may not be run; make it executable with chmod +x"
                                                          : "there is no program {}; install it, or correct the path",

@@ -1,12 +1,14 @@
 #include "files/workflow_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 #include <utility>
 
 #include "files/options_reader.hpp"
 #include "files/step_reader.hpp"
+#include "files/step_warnings.hpp"
 
 namespace cli {
 namespace {
@@ -19,6 +21,18 @@ word_list workflow_keys() {
     return {"name",        "draft", "triggers", "steps",  "max_concurrent", "when_busy", "catch_up",
             "description", "retry", "timeout",  "jitter", "history",        "grace",     "on_failure"};
 }
+
+/// What to write for the keys that other schedulers have.
+constexpr std::array<nf::advice, 8> workflow_key_hints{{
+    {"enabled", R"(write "draft": true to keep a workflow from firing)"},
+    {"disabled", R"(write "draft": true to keep a workflow from firing)"},
+    {"schedule", R"(write "triggers": ["0 9 * * *"])"},
+    {"cron", R"(write "triggers": ["0 9 * * *"])"},
+    {"command", R"(write "steps": [{"type": "command", "command": ["ls", "-l"]}])"},
+    {"env", "move it into a command of 'steps'"},
+    {"cwd", "move it into a command of 'steps'"},
+    {"timezone", R"(move it to the top of the file, or write a trigger such as "CRON_TZ=Europe/Berlin 0 9 * * *")"},
+}};
 
 word_list operator+(word_list first, const word_list& second) {
     first.insert(first.end(), second.begin(), second.end());
@@ -65,8 +79,14 @@ public:
         found_.attempt([&] { flow.saved = read_triggers(config["triggers"], flow.draft); });
         flow.saved.options.name = flow.name;
         read_job_options(config, flow.saved.options, found_);
+        const std::size_t first_step = found_.steps().size();
         flow.steps = read_steps(config["steps"], directory_, found_);
         flow.on_failure = read_steps(config["on_failure"], directory_, found_);
+        for (const auto& [place, step] : std::span{found_.steps()}.subspan(first_step)) {
+            for (const std::string& warning : warnings_of_step(step, options_.variables)) {
+                flow.saved.warnings.push_back(compose("{}: {}", {place, warning}));
+            }
+        }
         flow.source = dump(config.value());
         return flow;
     }
@@ -80,10 +100,9 @@ private:
     }
 
     std::string read_name(const field& value) {
-        constexpr std::size_t longest = 200;
         std::string name = value.text("");
-        if (name.empty() || name.size() > longest) {
-            value.refuse(compose("a name of 1 to {} bytes", {longest}));
+        if (name.empty() || name.size() > longest_name) {
+            value.refuse(compose("a name of 1 to {} bytes", {longest_name}));
         }
         if (!names_.insert(name).second) {
             value.fail("two workflows are named {}; give each its own name", {quote{name}});
@@ -186,7 +205,7 @@ std::vector<workflow> read_json_workflows(const json& document, const workflow_c
         if (!file.has("triggers") && nf::is_trigger(file)) {
             file.fail(R"(this is a trigger alone; write {"name": "...", "triggers": [it], "steps": [...]})");
         }
-        found.allow_keys(file, lone_workflow_keys());
+        found.allow_keys(file, lone_workflow_keys(), workflow_key_hints);
         return {workflow_reader{file, context, found}.read(file)};
     }
     found.allow_keys(file, file_keys() + word_list{"workflows"});
@@ -200,7 +219,7 @@ std::vector<workflow> read_json_workflows(const json& document, const workflow_c
     workflow_reader reader{file, context, found};
     std::vector<workflow> workflows;
     list.for_each([&](const field& config) {
-        if (found.allow_keys(config, workflow_keys())) {
+        if (found.allow_keys(config, workflow_keys(), workflow_key_hints)) {
             workflows.push_back(reader.read(config));
         }
     });

@@ -27,7 +27,9 @@ constexpr int first_program_descriptor = 2;
 
 /// The orders as texts that each end with a NUL. In a file, since any user of the machine can read a command line.
 std::string encode_orders(const keeper_orders& orders) {
-    std::string text = compose("{} {} {}", {orders.descriptors.size(), orders.arguments.size(), orders.directory});
+    std::string text =
+        compose("{} {} {} {} {}", {orders.descriptors.size(), orders.arguments.size(), orders.waits_for_all ? 1 : 0,
+                                   orders.descriptor_limit, orders.directory});
     for (const std::vector<std::string>* list : {&orders.arguments, &orders.environment}) {
         for (const std::string& each : *list) {
             text += '\0' + each;
@@ -41,7 +43,8 @@ keeper_orders read_orders() {
     int descriptors = 0;
     std::size_t arguments = 0;
     keeper_orders orders;
-    std::getline((file >> descriptors >> arguments).ignore(), orders.directory, '\0');
+    file >> descriptors >> arguments >> orders.waits_for_all >> orders.descriptor_limit;
+    std::getline(file.ignore(), orders.directory, '\0');
     for (std::string text; std::getline(file, text, '\0');) {
         (orders.arguments.size() < arguments ? orders.arguments : orders.environment).push_back(text);
     }
@@ -62,6 +65,7 @@ pid_t start_program(const keeper_orders& orders) {
             setenv("PATH", variable.substr(path.size()).c_str(), 1);
         }
     }
+    set_descriptor_limit(orders.descriptor_limit);
     return spawn({.program = orders.arguments.at(0),
                   .arguments = orders.arguments,
                   .environment = orders.environment,
@@ -77,20 +81,22 @@ descriptor watch_signals() {
 /// Sees one program to its end.
 class keeper {
 public:
-    explicit keeper(const keeper_orders& orders) : tree_{[&orders] { return start_program(orders); }} {}
+    explicit keeper(const keeper_orders& orders)
+        : tree_{[&orders] { return start_program(orders); }}, waits_for_all_{orders.waits_for_all} {}
 
     keeper_report run() {
-        while (!tree_.is_group_gone() && clock::now() < kill_at_) {
+        while (!is_over() && clock::now() < kill_at_) {
             wait_for_news();
-            if (tree_.reap() && kill_at_ == clock::time_point::max()) {
+            if (tree_.reap() && !waits_for_all_ && kill_at_ == clock::time_point::max()) {
                 kill_within(time_to_detach);
             }
         }
+        const bool kills_group = !tree_.is_group_gone();
         tree_.kill_group();
-        if (ends_early_) {
-            process_tree::kill_strays();
-        }
-        return report(tree_.leader_status());
+        const bool kills_strays = ends_early_ && process_tree::kill_strays();
+        keeper_report ending = report(tree_.leader_status());
+        ending.has_killed = kills_group || kills_strays;
+        return ending;
     }
 
 private:
@@ -99,6 +105,10 @@ private:
     /// A script that ends with `setsid daemon &` exits before that has left the group.
     static constexpr std::chrono::milliseconds time_to_detach{500};
     static constexpr std::chrono::seconds time_to_clean_up{2};
+
+    [[nodiscard]] bool is_over() const {
+        return waits_for_all_ && !ends_early_ ? process_tree::is_all_gone() : tree_.is_group_gone();
+    }
 
     void kill_within(std::chrono::milliseconds span) { kill_at_ = std::min(kill_at_, clock::now() + span); }
 
@@ -137,6 +147,7 @@ private:
 
     descriptor signals_ = watch_signals();
     process_tree tree_;
+    bool waits_for_all_;
     clock::time_point kill_at_ = clock::time_point::max();
     bool ends_early_ = false;
     bool was_signalled_ = false;
@@ -181,13 +192,15 @@ std::optional<keeper_report> kept_program::take_report() const {
     if (size == 0) {
         return keeper_report{"killed, together with its keeper"};
     }
-    return keeper_report{{message.data() + 1, static_cast<std::size_t>(size) - 1}, message[0] == '1'};
+    return keeper_report{
+        {message.data() + 2, static_cast<std::size_t>(size) - 2}, message[0] == '1', message[1] == '1'};
 }
 
 int keeper_main() {
     prctl(PR_SET_NAME, std::string{keeper_name}.c_str());
     const keeper_report report = keep();
-    const std::string message = (report.was_signalled ? '1' : '0') + report.failure;
+    const std::string message =
+        compose("{}{}{}", {report.was_signalled ? 1 : 0, report.has_killed ? 1 : 0, report.failure});
     return send(socket_descriptor, message.data(), message.size(), MSG_NOSIGNAL) < 0 ? exit_failed : 0;
 }
 

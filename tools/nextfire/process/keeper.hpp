@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "process/descriptor.hpp"
+#include "process/descriptor_limit.hpp"
 
 // Nothing can run in a process that gets SIGKILL, so each step's program has a *keeper* for a parent: this executable
 // again, under another name. It holds one end of a socket, and when the other closes it kills all that the program
@@ -22,12 +23,15 @@ struct keeper_orders {
     std::string directory{};                 ///< Empty for here.
     std::vector<int> descriptors{};          ///< They become the program's 0, 1, 2 and so on.
     std::optional<int> held{};               ///< A descriptor that stays open for as long as the program lives.
+    bool waits_for_all = false;              ///< Whether it lasts until all that it has started has ended.
+    rlim_t descriptor_limit = original_descriptor_limit().rlim_cur;  ///< Its soft one.
 };
 
 /// How a kept program ended.
 struct keeper_report {
     std::string failure{};       ///< Empty for exit status 0. Otherwise "exit status 3", or why it could not start.
     bool was_signalled = false;  ///< Whether it seems to have got SIGTERM, SIGINT or SIGHUP from outside nextfire.
+    bool has_killed = false;     ///< Whether the keeper had to kill processes that were still running.
 };
 
 /// A program under its keeper. Destroying this object kills it, as does the death of this process.

@@ -54,6 +54,11 @@ bool process_tree::is_group_gone() const {
     return leader_status_ && kill(-leader_, 0) != 0;
 }
 
+bool process_tree::is_all_gone() {
+    siginfo_t ignored{};
+    return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) < 0;
+}
+
 void process_tree::kill_group() {
     while (!is_group_gone()) {
         send(SIGKILL);
@@ -63,10 +68,13 @@ void process_tree::kill_group() {
     }
 }
 
-void process_tree::kill_strays() {
+bool process_tree::kill_strays() {
+    bool has_killed = false;
     // As each dies, its children become ours.
     while (kill_children() > 0 && wait(nullptr) > 0) {
+        has_killed = true;
     }
+    return has_killed;
 }
 
 bool process_tree::reap_one(pid_t which, int options) {

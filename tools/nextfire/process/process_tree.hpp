@@ -26,11 +26,15 @@ public:
     /// Whether the leader has been reaped, and its group is empty.
     [[nodiscard]] bool is_group_gone() const;
 
+    /// Whether the strays too have all ended, and been reaped.
+    [[nodiscard]] static bool is_all_gone();
+
     /// Kills the group, and waits until it is gone.
     void kill_group();
 
-    /// Kills the strays, and waits until they are gone, but for those that this process may not signal.
-    static void kill_strays();
+    /// Kills the strays, and waits until they are gone, but for those that this process may not signal. Returns
+    /// whether there were any.
+    static bool kill_strays();
 
     /// How the leader ended, as `waitpid` gives it. Only after `kill_group`.
     [[nodiscard]] int leader_status() const { return leader_status_.value(); }

@@ -83,7 +83,7 @@ public:
         }
         errors_.finish();
         process_ending ending = judge(*report);
-        return {std::move(ending), std::move(output_), has_overflowed_, has_read_input()};
+        return {std::move(ending), std::move(output_), has_overflowed_, has_read_input(), report->has_killed};
     }
 
 private:
@@ -106,8 +106,8 @@ private:
         if (!request_.descriptor_3.empty()) {
             descriptors.push_back(extra.number());
         }
-        return kept_program{
-            {request_.arguments, environment_of(request_), request_.directory, descriptors, observer_.held}};
+        return kept_program{{request_.arguments, environment_of(request_), request_.directory, descriptors,
+                             observer_.held, request_.waits_for_all}};
     }
 
     void wait_for_news(const kept_program& program) const {

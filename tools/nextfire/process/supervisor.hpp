@@ -26,6 +26,7 @@ struct process_request {
     std::optional<std::chrono::seconds> timeout{};     ///< It is ended after this long.
     std::size_t max_output_mib = 1;                    ///< No more of its standard output is kept.
     bool may_overflow = false;                         ///< If false, it is ended for writing more than that.
+    bool waits_for_all = false;                        ///< Whether it lasts until all that it has started has ended.
 };
 
 /// How the caller follows a process, and ends it early.
@@ -55,12 +56,13 @@ struct process_result {
     std::string output{};         ///< Its standard output or, if that has overflowed, the end of it.
     bool has_overflowed = false;  ///< Whether it wrote more than `max_output_mib`.
     bool has_read_input = false;  ///< See `watches_input`.
+    bool has_killed = false;      ///< Whether processes of it were still running at its end, and were killed.
 };
 
 /// Runs a program to its end, under a keeper, so that it does not outlive nextfire.
 ///
-/// Whatever is left of its process group is killed when it ends. To end it early, the group is sent SIGTERM, and
-/// within two seconds all that it has started is killed.
+/// Unless it `waits_for_all`, whatever is left of its process group is killed when it ends. To end it early, the group
+/// is sent SIGTERM, and within two seconds all that it has started is killed.
 process_result supervise(const process_request& request, const process_observer& observer);
 
 /// The same, for a caller that wants only the standard output. Anything but exit status 0 is an error.

@@ -37,8 +37,16 @@ step_result run_command_step(const command_step& step, const step_data& input,
                                   .environment = std::move(variables),
                                   .timeout = step.timeout,
                                   .max_output_mib = nf::max_json_size >> 20U,
-                                  .may_overflow = true};
+                                  .may_overflow = true,
+                                  .waits_for_all = step.waits_for_all};
     process_result done = supervise(request, observer);
+    if (done.has_killed) {
+        const bool has_exited =
+            done.ending.outcome == nf::outcome::succeeded || done.ending.outcome == nf::outcome::failed;
+        observer.log(has_exited
+                         ? "what it left in the background has been killed; wait for that, or start it with setsid"
+                         : "its processes that were still running have been killed");
+    }
     if (done.has_read_input && done.ending.outcome != nf::outcome::cancelled) {
         return lacking_input();
     }

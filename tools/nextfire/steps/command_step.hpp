@@ -21,6 +21,8 @@ struct command_step {
     std::map<std::string, std::string> environment{};
     /// Its standard input, in place of the last step's JSON. A crontab's commands all have one, mostly empty.
     std::optional<std::string> input{};
+    /// Whether it lasts until all that it has started has ended, as a crontab's do, since cron kills nothing.
+    bool waits_for_all = false;
 };
 
 /// Runs the program, with `variables` laid over its environment. A JSON object that it prints is the output; a JSON

@@ -26,7 +26,9 @@ public:
     [[nodiscard]] const nf::job_info& before() const { return before_; }
 
     /// As it is now.
-    [[nodiscard]] workflow_report report() const { return {ops().job(name()).value(), ops().health().value()}; }
+    [[nodiscard]] workflow_report report() const {
+        return {ops().job(name()).value(), ops().health().value(), find_retries(ops(), name())};
+    }
 
     /// Throws if the daemons do not have it. A run would wait unseen, and start whenever it came back to a file.
     void require_present() const {

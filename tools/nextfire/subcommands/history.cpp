@@ -9,6 +9,7 @@
 #include "common.hpp"
 #include "display/run_details.hpp"
 #include "display/wording.hpp"
+#include "subcommands/retries.hpp"
 #include "subcommands/stores.hpp"
 #include "subcommands/subcommands.hpp"
 #include "subcommands/time_range.hpp"
@@ -143,6 +144,9 @@ int history_command(const history_arguments& arguments) {
         std::cerr << (is_filtered ? "nextfire: no run that is kept matches\n" : "nextfire: no run has ended yet\n");
     } else {
         print_records(records, range.zone, arguments.with_output);
+    }
+    for (const auto& [name, run] : find_retries(nf::client{store}, query.job)) {
+        std::cerr << "nextfire: " << retry_text(run) << '\n';
     }
     return 0;
 }

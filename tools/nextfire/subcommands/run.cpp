@@ -1,14 +1,17 @@
 #include <fcntl.h>
 
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <future>
 #include <iostream>
 
 #include "daemon/deployment.hpp"
+#include "daemon/publisher.hpp"
 #include "daemon/signals.hpp"
 #include "display/dashboard.hpp"
 #include "process/descriptor.hpp"
+#include "process/descriptor_limit.hpp"
 #include "subcommands/stores.hpp"
 #include "subcommands/subcommands.hpp"
 
@@ -17,8 +20,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Each step that runs a program takes a thread and five descriptors, and a process may often have only 1,024 of those.
-constexpr int most_steps_at_once = 180;
+/// Raises the limit on descriptors, and returns how many steps it lets run at once.
+int make_room_for_steps() {
+    constexpr rlim_t for_the_daemon = 124;
+    constexpr rlim_t for_each_step = 5;
+    constexpr rlim_t most_steps = 1000;  // Each also takes a thread and two processes or more.
+    const rlim_t limit = set_descriptor_limit(RLIM_INFINITY);
+    const rlim_t steps = (limit - std::min(limit, for_the_daemon)) / for_each_step;
+    return static_cast<int>(std::clamp<rlim_t>(steps, 1, most_steps));
+}
 
 /// How a drain came to its end.
 enum class drain_end {
@@ -76,33 +86,26 @@ int run_by_hand(const workflow& chosen, event_log& log, const signal_inbox& sign
     return output ? 0 : exit_failed;
 }
 
-void publish_again(deployment& deployed, event_log& log) {
-    try {
-        deployed.publish();
-        log.write("published");
-    } catch (const nf::exception& mistake) {
-        log.write_problem({}, compose("not published, so the workflows go on as they were: {}",
-                                      {in_command_terms(mistake.error().message())}));
-    }
-}
-
-/// Serves signals, and the dashboard if there is one, until either asks to quit.
+/// Deploys the file. Then serves signals, and the dashboard if there is one, until either asks to quit.
 void serve(deployment& deployed, const signal_inbox& signals, const run_context& runs, bool with_dashboard) {
+    publisher file{deployed, runs.log};
+    file.start();
     std::optional<dashboard> view;
     if (with_dashboard) {
         view.emplace(deployed, runs.jobs, runs.log);
     }
     // Deploying takes a while, and if a signal to quit has come meanwhile, no run is to start.
-    operator_request asked = signals.wait(0ms);
-    if (asked != operator_request::quit) {
+    operator_request asked = operator_request::nothing;
+    if (!signal_inbox::is_quit_pending()) {
         runs.jobs.start();
-        runs.log.write("started");
+        runs.log.write_event("daemon_started", {}, "started");
         deployed.run_at_start();
     }
     while (asked != operator_request::quit) {
         if (asked == operator_request::publish) {
-            publish_again(deployed, runs.log);
+            file.reload();
         }
+        file.catch_up();
         asked = view ? view->take_turn() : operator_request::nothing;
         if (asked == operator_request::nothing) {
             asked = signals.wait(view ? 0ms : 200ms);
@@ -114,13 +117,16 @@ void serve(deployment& deployed, const signal_inbox& signals, const run_context&
 int shut_down(const run_arguments& arguments, const signal_inbox& signals, const run_context& runs) {
     runs.jobs.stop_starting();
     runs.shutdown.begin();
-    runs.log.write(compose("draining for up to {} s; interrupt again to stop the runs now", {arguments.drain_seconds}));
+    runs.log.write_event(
+        "draining", {},
+        compose("draining for up to {} s; interrupt again to stop the runs now", {arguments.drain_seconds}));
     const drain_end end = drain(std::chrono::seconds{arguments.drain_seconds}, signals, runs);
     if (end == drain_end::finished || (end == drain_end::only_idle && arguments.store)) {
-        runs.log.write(end == drain_end::finished ? "drained" : "drained, but for runs that were only waiting");
+        runs.log.write_event("drained", {},
+                             end == drain_end::finished ? "drained" : "drained, but for runs that were only waiting");
         return 0;
     }
-    runs.log.write("the runs that were left have been told to stop");
+    runs.log.write_event("cut_short", {}, "the runs that were left have been told to stop");
     return exit_failed;
 }
 
@@ -144,7 +150,7 @@ int run_deployed(const workflow_context& file, const run_arguments& arguments, e
                  const signal_inbox& signals) {
     const nf::store store = arguments.store ? open_store(*arguments.store, store_use::schedule) : nf::store{};
     shutdown_state shutdown;
-    nf::scheduler<> jobs{{}, nf::thread_pool{most_steps_at_once}, {.store = store}};
+    nf::scheduler<> jobs{{}, nf::thread_pool{make_room_for_steps()}, {.store = store}};
     run_context runs{jobs, log, shutdown, lock_file_of(arguments.store)};
     if (arguments.logs_output) {
         runs.on_output = [&log](const workflow& flow, const std::string& text) {
@@ -155,14 +161,11 @@ int run_deployed(const workflow_context& file, const run_arguments& arguments, e
     jobs.on_event([&log](const nf::event& event) { log.write(event); });
 
     deployment deployed{file, runs, store};
-    deployed.publish();
     serve(deployed, signals, runs, arguments.dashboard);
     return shut_down(arguments, signals, runs);
 }
 
-}  // namespace
-
-int run_command(const run_arguments& arguments) {
+int run_file(const run_arguments& arguments, event_log& log, const signal_inbox& signals) {
     const workflow_context file{.path = arguments.file, .variables = arguments.variables};
     std::error_code is_missing;
     if (arguments.file == "-" || (!arguments.now && std::filesystem::is_fifo(arguments.file, is_missing))) {
@@ -171,15 +174,30 @@ int run_command(const run_arguments& arguments) {
     if (arguments.dashboard) {
         terminal::require();
     }
-    open_standard_descriptors();
-    // Keepers report over a socket, so the kernel may reap every child: the orphans of a whole container too.
-    std::signal(SIGCHLD, SIG_IGN);
-    const signal_inbox signals;
-    event_log log{choose<log_format>("--log", arguments.log, {"text", "json"})};
     // Before a store is created for a file that cannot be used.
     const std::vector<workflow> flows = read_workflows(read_text_file(file.path), file);
     return arguments.now ? run_by_hand(find_workflow(flows, *arguments.now), log, signals)
                          : run_deployed(file, arguments, log, signals);
+}
+
+}  // namespace
+
+int run_command(const run_arguments& arguments) {
+    open_standard_descriptors();
+    // Keepers report over a socket, so the kernel may reap every child: the orphans of a whole container too.
+    std::signal(SIGCHLD, SIG_IGN);
+    const signal_inbox signals;
+    const auto format = choose<log_format>("--log", arguments.log, {"text", "json"});
+    event_log log{format};
+    try {
+        return run_file(arguments, log, signals);
+    } catch (const std::exception& failure) {
+        if (format == log_format::text) {
+            throw;
+        }
+        log.write_problem("fatal", {}, failure_text(failure));
+        return exit_status_of(failure);
+    }
 }
 
 }  // namespace cli

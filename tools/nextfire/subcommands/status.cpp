@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <iostream>
+#include <utility>
 #include <vector>
 
 #include "display/table.hpp"
@@ -26,21 +27,26 @@ std::vector<std::string> problems_in(const nf::store_health& health) {
 
 std::vector<workflow_report> report_on_all(const nf::client& ops, const nf::store_health& health) {
     std::vector<workflow_report> reports;
+    const pending_retries retries = find_retries(ops, {});
     nf::job_query query{.limit = 1000};
     for (auto page = ops.jobs(query).value(); !page.empty(); page = ops.jobs(query).value()) {
         query.after = page.back().name;
         for (nf::job_info& job : page) {
-            reports.emplace_back(std::move(job), health);
+            reports.emplace_back(std::move(job), health, retries);
         }
     }
     return reports;
 }
 
 /// "1 running, 3 waiting"; empty if there are none.
-std::string runs_text(const nf::job_status& status) {
-    const std::string running = status.running > 0 ? compose("{} running", {status.running}) : "";
-    const std::string waiting = status.waiting > 0 ? compose("{} waiting", {status.waiting}) : "";
-    return running + (running.empty() || waiting.empty() ? "" : ", ") + waiting;
+std::string runs_text(const workflow_report& report) {
+    const nf::job_status& status = report.job().status;
+    std::string text;
+    for (const auto& [count, word] :
+         {std::pair{status.running, "running"}, {report.retries().size(), "retrying"}, {status.waiting, "waiting"}}) {
+        text += count > 0 ? compose("{}{} {}", {text.empty() ? "" : ", ", count, word}) : "";
+    }
+    return text;
 }
 
 void print_health(const nf::store_health& health, const std::vector<std::string>& problems) {
@@ -61,13 +67,19 @@ void print_workflows(const std::vector<workflow_report>& reports) {
         const nf::job_info& job = report.job();
         rows.push_back({{job.name},
                         {std::string{report.state()}},
-                        {runs_text(job.status)},
+                        {runs_text(report)},
                         {job.status.next_fire ? nf::to_iso(*job.status.next_fire) : "-"},
                         {std::string{job.last_outcome ? to_string(*job.last_outcome) : "-"}},
                         {schedules_text(job.definition.triggers, "-")}});
     }
     std::cout << '\n';
     print_table({{"WORKFLOW"}, {"STATE"}, {"RUNS"}, {"NEXT RUN"}, {"LAST RUN"}, {"SCHEDULE"}}, rows);
+    const char* gap = "\n";
+    for (const workflow_report& report : reports) {
+        for (const nf::run_info& run : report.retries()) {
+            std::cout << std::exchange(gap, "") << retry_text(run) << '\n';
+        }
+    }
 }
 
 json status_as_json(const nf::store_health& health, const std::vector<std::string>& problems,
@@ -89,7 +101,8 @@ int status_command(const control_arguments& arguments) {
     const nf::client ops{store};
     const nf::store_health health = ops.health().value();
     const std::vector<workflow_report> reports =
-        arguments.name ? std::vector{workflow_report{stored_workflow(store, *arguments.name), health}}
+        arguments.name ? std::vector{workflow_report{stored_workflow(store, *arguments.name), health,
+                                                     find_retries(ops, *arguments.name)}}
                        : report_on_all(ops, health);
     const std::vector<std::string> problems = problems_in(health);
     if (arguments.as_json) {

@@ -17,8 +17,12 @@ nf::store open_store_of(const std::string& place, store_use use) {
         return about("--store", Store::open(place));
     }
     // For control too, since `connect` would make a new store at a mistyped place.
-    const nf::store existing = about("--store", Store::inspect(place));
-    return use == store_use::inspect ? existing : about("--store", Store::connect(place));
+    const nf::result<Store> existing = Store::inspect(place);
+    if (!existing) {
+        fail("--store: {}", {nf::with_advice(existing.error().to_string(),
+                                             {{"does not exist yet", "name the --store that 'nextfire run' has"}})});
+    }
+    return use == store_use::inspect ? *existing : about("--store", Store::connect(place));
 }
 
 /// Those of `names` that `word` may stand for: the likeliest that it misspells, then those that it is a part of.
