@@ -331,6 +331,7 @@ class Running(CrontabTest):
             daemon.wait_for(": up")
             self.assertRegex(self.call("status", *store).stdout, "running .* At start-up")
             daemon.end()
+            self.assertNotIn("no fire left", daemon.log)
         self.assertEqual(self.call("history", *store, "--json").stdout, "[]\n")
 
     def test_reboot_runs_at_each_start_and_a_reload_touches_only_the_changed_lines(self):
@@ -345,4 +346,6 @@ class Running(CrontabTest):
             daemon.publish()
             self.assertEqual(set(re.findall(r"job '(.*?)'", daemon.log[before:])), {new})
             self.assertEqual(daemon.end(), 0)
+            status = self.call("status", boot, "--store", str(self.folder / "jobs.db"), status=1).stdout
+            self.assertRegex(status, "stopped .* At start-up")
             self.assertEqual((self.folder / "out").read_text(), "up\n" * starts)

@@ -5,6 +5,7 @@
 
 #include "daemon/signals.hpp"
 #include "display/wording.hpp"
+#include "files/triggers.hpp"
 
 namespace cli {
 namespace {
@@ -45,10 +46,8 @@ job_statuses statuses_of(const nf::basic_scheduler& jobs) {
     return all;
 }
 
-/// Those that the job of `flow` has. One that never fires tells `status` of a job that runs at each start.
 std::vector<nf::trigger> triggers_of(const workflow& flow) {
-    return flow.at_start ? std::vector<nf::trigger>{{.name = std::string{start_up_schedule}, .when = nf::schedule{}}}
-                         : flow.saved.triggers;
+    return flow.at_start ? start_up_triggers() : flow.saved.triggers;
 }
 
 std::string outlook_of(const workflow& flow, const nf::job_status& status, nf::instant now) {

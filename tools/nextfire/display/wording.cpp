@@ -4,7 +4,6 @@
 #include <array>
 
 #include "files/triggers.hpp"
-#include "files/workflow.hpp"
 
 namespace cli {
 
@@ -57,12 +56,14 @@ std::string duration_text(const nf::run_record& record) {
 }
 
 std::string schedules_text(std::span<const nf::trigger> triggers, std::string_view otherwise) {
+    if (is_for_start_up(triggers)) {
+        return "At start-up";
+    }
     const bool shows_all = is_switched_off(triggers);
     std::string text;
     for (const nf::trigger& each : triggers) {
         if (each.enabled || shows_all) {
-            text +=
-                (text.empty() ? "" : "; ") + (each.name == start_up_schedule ? "At start-up" : each.when.describe());
+            text += (text.empty() ? "" : "; ") + each.when.describe();
         }
     }
     return text.empty() ? std::string{otherwise} : text;

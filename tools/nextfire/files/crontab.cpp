@@ -11,6 +11,7 @@
 #include "files/machine.hpp"
 #include "files/shell_line.hpp"
 #include "files/step_warnings.hpp"
+#include "files/triggers.hpp"
 
 namespace cli {
 namespace {

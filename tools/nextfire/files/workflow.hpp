@@ -21,9 +21,6 @@ inline constexpr std::size_t most_workflows = 10'000;
 /// How many bytes a workflow's name may have.
 inline constexpr std::size_t longest_name = 200;
 
-/// The schedule of a crontab's job that runs at each start.
-inline constexpr std::string_view start_up_schedule = "@reboot";
-
 /// How many runs of a workflow are kept, unless it says otherwise.
 inline constexpr int default_history = 100;
 
