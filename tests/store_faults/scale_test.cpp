@@ -3,7 +3,9 @@
 #include <malloc.h>
 
 #include <atomic>
+#include <functional>
 #include <future>
+#include <thread>
 
 #include "store/support/host.hpp"
 
@@ -86,6 +88,32 @@ TEST_CASE("ticks that were seen on time all run, however long they wait for a wo
 TEST_CASE("10,000 ticks that were seen on time all run, however long they wait for a worker", "[.long]") {
     FOR_EACH_STORE(database);
     check_that_a_burst_runs_whole(database, 10'000);
+}
+
+TEST_CASE("a poll waits for the store, and returns, while another thread is in the middle of handing runs out") {
+    struct interrupted_executor {
+        std::function<void()>* meanwhile;
+
+        void execute(nf::task work) const {
+            if (const std::function<void()> once = std::exchange(*meanwhile, {})) {
+                std::thread{once}.join();
+            }
+            work();
+        }
+    };
+    const scratch_database database{engine::sqlite};
+    const nf::manual_clock clock{midnight};
+    std::function<void()> meanwhile;
+    int ran = 0;
+    nf::scheduler<nf::manual_clock, interrupted_executor> jobs{
+        clock, {&meanwhile}, {.store = open_store(database.address())}};
+    jobs.handle("work", [&] { ++ran; });
+    add_many(jobs, 3, "@daily");
+    meanwhile = [&] { jobs.poll(); };
+
+    jobs.run_until(midnight + 24h);
+
+    CHECK(ran == 3);
 }
 
 TEST_CASE("stored one-shots that have fired take no memory at a start, and can still be looked up") {

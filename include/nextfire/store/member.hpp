@@ -140,8 +140,7 @@ public:
     void drive(drive_mode mode, instant horizon, busy_spell busy) override { worker_->drive(mode, horizon, busy); }
 
     void await_idle(scheduler_lock& held, std::chrono::milliseconds limit) override {
-        worker_->await(held, limit,
-                       [this] { return core_->mail().ready.needs_tasks() && !core_->executor().is_inline; });
+        worker_->await(held, limit, [this] { return core_->has_attempts_to_feed() && !core_->executor().is_inline; });
     }
 
     void await_saved(scheduler_lock& held, std::chrono::milliseconds limit) override {

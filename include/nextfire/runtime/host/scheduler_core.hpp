@@ -170,6 +170,9 @@ public:
         }
     }
 
+    /// Whether attempts are ready that no thread is handing to the executor.
+    [[nodiscard]] bool has_attempts_to_feed() const { return feeder_.has_work(); }
+
     /// Whether `publish` has anything to do.
     [[nodiscard]] bool needs_publishing() const {
         return mail_.has_deliveries() || feeder_.has_work() || alarm_.is_later_than(next_due()) ||
