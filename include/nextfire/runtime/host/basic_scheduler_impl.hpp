@@ -263,10 +263,12 @@ NEXTFIRE_DEFINITION std::vector<trigger_status> basic_scheduler::triggers(job_id
 NEXTFIRE_DEFINITION std::vector<upcoming_fire> basic_scheduler::upcoming(std::size_t count) const {
     std::vector<upcoming_fire> fires = impl_->list_jobs([count](auto& jobs) { return jobs.upcoming(count); });
     const auto is_sooner = [](const upcoming_fire& a, const upcoming_fire& b) { return a.at < b.at; };
-    std::inplace_merge(fires.begin(), std::is_sorted_until(fires.begin(), fires.end(), is_sooner), fires.end(),
-                       is_sooner);
-    fires.resize((std::min)(fires.size(), count));
-    return fires;
+    // Not `inplace_merge`, for which clang warns inside libstdc++ 12.
+    const auto stored = std::is_sorted_until(fires.begin(), fires.end(), is_sooner);
+    std::vector<upcoming_fire> merged(fires.size());
+    std::merge(fires.begin(), stored, stored, fires.end(), merged.begin(), is_sooner);
+    merged.resize((std::min)(merged.size(), count));
+    return merged;
 }
 
 NEXTFIRE_DEFINITION std::vector<run_record> basic_scheduler::history(job_id id) const {
