@@ -70,7 +70,8 @@ TEST_CASE("after edits from many threads while jobs run, every member agrees wit
     std::list<std::future<void>> editors;
     for (nf::scheduler<>& member : fleet) {
         for (int count = 0; count < 2; ++count) {
-            editors.push_back(std::async(std::launch::async, edit_at_random, std::ref(member), std::random_device{}()));
+            const auto seed = static_cast<unsigned>(100 * Catch::rngSeed() + editors.size());
+            editors.push_back(std::async(std::launch::async, edit_at_random, std::ref(member), seed));
         }
     }
     for (std::future<void>& editor : editors) {

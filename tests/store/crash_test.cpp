@@ -113,7 +113,7 @@ void survive(const scratch_database& database, int faults, fault kind) {
         fleet.add({lossless(name, nf::interval(period), first - period, {"work", "15"}, name < "e" ? 1 : 3)});
     }
     auto members = fleet.start(database.is_sqlite() ? 1 : 4);
-    std::mt19937 random{std::random_device{}()};
+    std::mt19937 random{Catch::rngSeed()};
     for (int count = 0; count < faults; ++count) {
         std::this_thread::sleep_for(std::chrono::milliseconds{random() % 200});
         std::unique_ptr<process>& victim = members[random() % members.size()];
