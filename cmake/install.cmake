@@ -10,7 +10,8 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 set(package_folder "${CMAKE_INSTALL_DATADIR}/nextfire")
 install(TARGETS nextfire EXPORT nextfire-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT nextfire-targets NAMESPACE nextfire:: DESTINATION "${package_folder}")
-write_basic_package_version_file(nextfire-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+# A project that asks for an earlier minor release gets this one, since programs that follow the docs keep working.
+write_basic_package_version_file(nextfire-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(
   FILES cmake/nextfire-config.cmake cmake/nextfire-extensions.cmake src/nextfire-compiled.cmake src/nextfire.cpp
         "${PROJECT_BINARY_DIR}/nextfire-config-version.cmake"

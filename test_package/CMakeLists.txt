@@ -12,7 +12,8 @@ if(FROM_GIT)
 elseif(FROM_FOLDER)
   add_subdirectory("${FROM_FOLDER}" nextfire)
 else()
-  find_package(nextfire REQUIRED COMPONENTS ${EXTENSIONS})
+  # The first release, as its docs had it: every later one must satisfy that.
+  find_package(nextfire 0.1 REQUIRED COMPONENTS ${EXTENSIONS})
 endif()
 
 enable_testing()

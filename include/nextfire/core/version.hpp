@@ -6,7 +6,7 @@
 #define NEXTFIRE_VERSION_MAJOR 0  // NOLINT(modernize-macro-to-enum): these three are for #if.
 
 /// Rises with each release that adds or changes something.
-#define NEXTFIRE_VERSION_MINOR 1  // NOLINT(modernize-macro-to-enum)
+#define NEXTFIRE_VERSION_MINOR 2  // NOLINT(modernize-macro-to-enum)
 
 /// Rises with each release that only mends faults.
 #define NEXTFIRE_VERSION_PATCH 0  // NOLINT(modernize-macro-to-enum)
