@@ -25,6 +25,16 @@ TEST_CASE("a host reads its own keys, and a mistake names its path") {
     CHECK(mistake_in(R"({"colour": 1})", read) == "colour: unknown key; write workers or mode");
 }
 
+TEST_CASE("a range may hold negative numbers, and what is no number is never one of them") {
+    const auto read = [](const nf::json_field& value) { return value.integer(-10, 10); };
+    CHECK(nf::read_document(json(-1), read).value() == -1);
+    CHECK(nf::read_document(json("-3"), read).value() == -3);
+    for (const char* text : {R"("high")", R"("")", R"("-")", "true", "[]", "-11"}) {
+        CAPTURE(text);
+        CHECK(mistake_in(text, read).ends_with("a whole number from -10 to 10"));
+    }
+}
+
 TEST_CASE("a duration is whole seconds, or text with units") {
     const auto read = [](const nf::json_field& value) { return value.duration(std::chrono::days{2}); };
     CHECK(nf::read_document(json(90), read).value() == 90s);

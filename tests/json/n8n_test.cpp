@@ -181,6 +181,14 @@ TEST_CASE("n8n: a node needs from 1 to 1,024 rules") {
     }
     CHECK(refusal(with_rules(rules)).empty());
     CHECK(refusal(with_rules(rules + ",{}")) == "rule.interval: 1025 rules are more than the limit of 1024");
+
+    // Each of these is two rules of a schedule.
+    const std::string split = R"({"field": "weeks", "weeksInterval": 2, "triggerAtDay": [0, 3]})";
+    std::string many = split;
+    for (int count = 1; count < 600; ++count) {
+        many.append(",").append(split);
+    }
+    CHECK(refusal(with_rules(many)).starts_with("rule.interval: "));
     CHECK_THAT(refusal(with_rules("")), starts_with("rule.interval: an empty list is not allowed"));
 }
 

@@ -99,6 +99,11 @@ TEST_CASE("builders give the same schedules as text") {
     CHECK_THROWS_AS(payday.shift(years::max()), nf::exception);
 }
 
+TEST_CASE("a roll with no calendar keeps that of the rule") {
+    const std::string text = "every month on business day 1 holidays 2027-02-01";
+    CHECK(nf::schedule{text}.roll(nf::roll_convention::following) == nf::schedule{text + " roll following"});
+}
+
 TEST_CASE("a mistake about business days gets its column, its cause and a fix") {
     const refusal row = GENERATE(values<refusal>({
         {"0 9 * * * holidays 2027-12-24", 11, "write 'except'"},

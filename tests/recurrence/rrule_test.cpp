@@ -85,9 +85,30 @@ TEST_CASE("a recurrence is shifted over a gap, and fires on the first pass of a 
          "2027-03-14T01:50-05:00 2027-03-14T03:10-04:00."},
         {"20271107T003000 RRULE:FREQ=HOURLY", "2027-11-07T00:30-04:00 2027-11-07T01:30-04:00 2027-11-07T02:30-05:00"},
         {"20271107T013000 RRULE:FREQ=HOURLY;UNTIL=20271107T060000Z", "2027-11-07T01:30-04:00."},
+        {"20271106T013000 RRULE:FREQ=DAILY;UNTIL=20271107T060000Z fold last", "2027-11-06T01:30-04:00."},
+        {"20271107T013000 RRULE:FREQ=DAILY;UNTIL=20271107T060000Z RRULE:FREQ=DAILY;BYMINUTE=45 fold both",
+         "2027-11-07T01:30-04:00 2027-11-07T01:45-04:00 2027-11-07T01:45-05:00"},
+        {"20270314T023000 RRULE:FREQ=DAILY;UNTIL=20270314T071500Z gap run_at_end", "2027-03-14T03:00-04:00."},
         {"20271107T013000 RRULE:FREQ=HOURLY fold both", "2027-11-07T01:30-04:00 2027-11-07T01:30-05:00"},
     }));
     check_fires("DTSTART;TZID=America/New_York:" + text, "2000-01-01", expected);
+}
+
+TEST_CASE("under every DST policy, an UNTIL in UTC keeps just the fires up to it") {
+    const std::string day = GENERATE("20270314", "20271107");
+    const std::string policy = GENERATE("", " gap skip fold last", " gap run_at_end fold both");
+    const std::string rule = "DTSTART;TZID=America/New_York:" + day + "T001000 RRULE:FREQ=MINUTELY;INTERVAL=25";
+    const nf::schedule endless = rule + policy;
+    for (const char* time : {"T053000Z", "T055900Z", "T060000Z", "T062500Z", "T065900Z", "T070000Z", "T072000Z"}) {
+        const std::string until = day + time;
+        CAPTURE(policy, until);
+        const nf::schedule ended = endless.ending(at(until));
+        const nf::schedule written = (rule + ";UNTIL=").append(until).append(policy);
+        for (nf::instant from = at(day); from < at(day) + 10h; from += 5min) {
+            REQUIRE(written.next(from) == ended.next(from));
+            REQUIRE(written.previous(from) == ended.previous(from));
+        }
+    }
 }
 
 TEST_CASE("iCalendar may be in any order, letter case and layout") {

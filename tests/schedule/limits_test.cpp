@@ -115,6 +115,11 @@ TEST_CASE("min_period accepts a schedule's closest spacing, and refuses anything
         {"0 9 * * sat,sun roll following", days{7}},
         {"0 9 * * fri roll following holidays 2090-01-06/2090-01-11", days{1}},
         {"0 9 * * *; 0 9 * * * shift -10m", 10min},
+        {"@every 11h from 2027-01-01T00:00Z; 0 12 * * * in Europe/Berlin", 1h},
+        // These first come so close only after many years.
+        {"DTSTART:19500101T090000 RRULE:FREQ=DAILY RRULE:FREQ=YEARLY;INTERVAL=80;BYMINUTE=1", 1min},
+        {"@every 86401s from 2027-01-01T00:00Z; 0 12 * * * in UTC", 1s},
+        {"every 97 days at 09:00 from 2027-01-01; 1 9 29 2 *", 1min},
     }));
     CAPTURE(text);
     CHECK(nf::schedule::parse(text, {.min_period = closest}));
@@ -130,6 +135,13 @@ TEST_CASE("min_period holds for bare rules, and refuses a union that it cannot s
     check_refused(nf::schedule::parse("@every 1d; @daily", {.min_period = 5min}), 1, "give it a 'from'");
     CHECK(nf::schedule::parse("@yearly", {.min_period = days{365}}));
     CHECK_FALSE(nf::schedule::parse("@once 2027-01-01; @once 2028-01-01", {.min_period = milliseconds::max()}));
+}
+
+TEST_CASE("the last date there is stands for no end") {
+    const nf::schedule daily = "0 9 * * *";
+    const auto last = std::chrono::local_days::max();
+    CHECK(daily.ending(last).next(at("2027-01-01")) == at("2027-01-01T09:00Z"));
+    CHECK_FALSE(daily.except(2027y / std::chrono::June / 1, last).next(at("2027-06-01")));
 }
 
 TEST_CASE("a union that could take over a second to search is refused") {

@@ -156,6 +156,7 @@ TEST_CASE("a context fills only the zones and origins that are missing") {
     CHECK(nf::interval(1h, noon).next(noon, host) == at("2027-01-01T13:00Z"));
     CHECK_FALSE(nf::interval(1h).previous(at("2027-01-01T01:20Z"), host));
     CHECK_FALSE(nf::interval(1h).previous(noon));
+    CHECK_FALSE(nf::interval(1h).shift(-3h).previous(noon));
 }
 
 TEST_CASE("a schedule tells its host what it needs and what kind it is") {

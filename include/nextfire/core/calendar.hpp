@@ -17,6 +17,12 @@ inline constexpr std::int64_t ms_per_day = seconds_per_day * 1000;
 /// The calendar repeats, weekdays included, after 400 years: this many days.
 inline constexpr std::int64_t days_per_cycle = 146'097;
 
+/// Every kind of year (leap or not, starting on each weekday) comes round within this many years.
+inline constexpr int years_to_repeat = 40;
+
+/// Enough days, from any day on, to meet every kind of year whole.
+inline constexpr std::int64_t days_to_meet_each_year = std::int64_t{years_to_repeat + 2} * 366;
+
 /// The number of 10000-01-01, the first day with no fires.
 inline constexpr std::int64_t end_day = 2'932'897;
 

@@ -27,7 +27,7 @@ struct timestamp {
 
 /// The last millisecond of `stamp`: a date stands for its whole day.
 constexpr std::int64_t last_ms_of(timestamp stamp) {
-    return stamp.kind == timestamp::form::date ? stamp.ms + ms_per_day - 1 : stamp.ms;
+    return stamp.kind == timestamp::form::date ? saturating_sum(stamp.ms, ms_per_day - 1) : stamp.ms;
 }
 
 /// Reads one timestamp, in the extended (2027-03-14T06:00) or the basic (20270314T0600) form.

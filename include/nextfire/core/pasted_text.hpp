@@ -45,19 +45,31 @@ constexpr std::optional<std::string_view> plain_form_of(std::uint32_t code) {
     return is_in(0x201c, 0x201f) || code == 0xab || code == 0xbb ? std::optional<std::string_view>{"\""} : std::nullopt;
 }
 
-/// Says whether `line`, which starts with white space, goes on from the middle of the long line `before`.
-using continuation_test = bool (*)(std::string_view before, std::string_view line);
+/// "U+00A0"
+inline std::string code_point_name(std::uint32_t code) {
+    std::string digits;
+    for (; code != 0 || digits.size() < 4; code /= 16) {
+        digits.insert(digits.begin(), std::string_view{"0123456789ABCDEF"}[code % 16]);
+    }
+    return compose("U+{}", {digits});
+}
+
+/// Where a long line may have been broken. By default nowhere.
+struct line_folding {
+    bool (*may_be_folded)(std::string_view first_line) = nullptr;
+    bool (*is_continuation)(std::string_view line) = nullptr;  ///< Of a line that starts with white space.
+};
 
 /// A text without what pasting adds: odd spaces and dashes, comments, and quotes around the whole.
 class tidy_text {
 public:
-    tidy_text(std::string_view pasted, continuation_test continues) : pasted_{pasted}, origins_(pasted.size()) {
+    tidy_text(std::string_view pasted, line_folding folding) : pasted_{pasted}, origins_(pasted.size()) {
         make_plain();
         remove_quotes();
         remove_comments();
         remove_quotes();
-        if (continues) {
-            unfold(continues);
+        if (folding.may_be_folded) {
+            unfold(folding);
         }
     }
 
@@ -102,15 +114,6 @@ private:
             guess == std::string_view::npos ? "remove it, or type the character that was meant" : slice(message, guess);
         return error{compose("the character {} is not plain ASCII; {}", {code_point_name(stray.code), fix}), pasted_,
                      at, stray.length};
-    }
-
-    /// "U+00A0"
-    static std::string code_point_name(std::uint32_t code) {
-        std::string digits;
-        for (; code != 0 || digits.size() < 4; code /= 16) {
-            digits.insert(digits.begin(), std::string_view{"0123456789ABCDEF"}[code % 16]);
-        }
-        return compose("U+{}", {digits});
     }
 
     void make_plain() {
@@ -164,18 +167,19 @@ private:
     }
 
     /// RFC 5545 folds a long line anywhere, by adding a line end and one space or tab.
-    void unfold(continuation_test continues) {
-        std::size_t long_line = 0;
+    void unfold(line_folding folding) {
+        const auto line_at = [](std::string_view text, std::size_t at) { return slice(text, at, text.find('\n', at)); };
+        bool may_be_folded = folding.may_be_folded(line_at(text_, 0));
         remove([&](std::string_view text, std::size_t at) -> std::size_t {
             const std::size_t line = at + (slice(text, at).starts_with("\r\n") ? 2 : 1);
             if (text[line - 1] != '\n') {
                 return 0;
             }
-            const std::string_view next = slice(text, line, text.find('\n', line));
-            if ((next.starts_with(' ') || next.starts_with('\t')) && continues(slice(text, long_line, at), next)) {
+            const std::string_view next = line_at(text, line);
+            if (may_be_folded && (next.starts_with(' ') || next.starts_with('\t')) && folding.is_continuation(next)) {
                 return line + 1 - at;
             }
-            long_line = line;
+            may_be_folded = folding.may_be_folded(next);
             return 0;
         });
     }
@@ -188,11 +192,11 @@ private:
 /// After `parse(text)` has left an error in `parsed`, tries again with the text made tidy.
 template <class T, class Parse>
 NEXTFIRE_GNU(cold, noinline) void parse_as_pasted(result<T>& parsed, std::string_view text, Parse parse,
-                                                  continuation_test continues = nullptr) {
+                                                  line_folding folding = {}) {
     if (text.size() > max_text_size) {
         return;
     }
-    const tidy_text tidy{text, continues};
+    const tidy_text tidy{text, folding};
     if (tidy.text() != text) {
         parsed = parse(tidy.text());
     }
@@ -203,10 +207,10 @@ NEXTFIRE_GNU(cold, noinline) void parse_as_pasted(result<T>& parsed, std::string
 
 /// What `parse` makes of `text`, or else of the text made tidy.
 template <class Parse>
-constexpr auto parse_typed_or_pasted(std::string_view text, Parse parse, continuation_test continues = nullptr) {
+constexpr auto parse_typed_or_pasted(std::string_view text, Parse parse, line_folding folding = {}) {
     auto parsed = parse(text);
     if (!parsed && !std::is_constant_evaluated()) {
-        parse_as_pasted(parsed, text, parse, continues);
+        parse_as_pasted(parsed, text, parse, folding);
     }
     return parsed;
 }

@@ -147,7 +147,9 @@ inline std::string printable(std::string_view text) {
 /// Keeps, of the names it is shown, the one that `word` is most likely a misspelling of.
 class name_guesser {
 public:
-    explicit name_guesser(std::string_view word) : word_{word}, fewest_edits_{word.size() / 3 + 1} {}
+    /// A name may be as many edits away as a third of the word's length, up to `most_edits`.
+    explicit name_guesser(std::string_view word, std::size_t most_edits = longest)
+        : word_{word}, fewest_edits_{(std::min)(word.size() / 3, most_edits) + 1} {}
 
     /// Whether `name` is nearer than every name before it, and near enough to offer.
     bool improves(std::string_view name) {

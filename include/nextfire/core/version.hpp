@@ -2,7 +2,7 @@
 
 // The one place that states the version. CMake and the Conan recipe read the three numbers from this file.
 
-/// Stays 0 for as long as a minor release may change the interface.
+/// Stays 0 for as long as a minor release may change the interface. The changelog gives each upgrade step.
 #define NEXTFIRE_VERSION_MAJOR 0  // NOLINT(modernize-macro-to-enum): these three are for #if.
 
 /// Rises with each release that adds or changes something.

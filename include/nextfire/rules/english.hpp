@@ -88,9 +88,9 @@ inline std::string time_of_day_text(std::int64_t ms) {
 
 /// "25 December 2027", or with the time, "09:00 UTC on 25 December 2027".
 inline std::string timestamp_english(timestamp stamp) {
-    const std::string date = date_english(floor_div(stamp.ms, ms_per_day));
+    std::string date = date_english(floor_div(stamp.ms, ms_per_day));
     if (stamp.kind == timestamp::form::date) {
-        return compose("{}", {date});
+        return date;
     }
     return compose("{}{} on {}", {time_of_day_text(floor_mod(stamp.ms, ms_per_day)),
                                   stamp.kind == timestamp::form::utc ? " UTC" : "", date});

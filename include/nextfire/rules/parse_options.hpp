@@ -39,11 +39,9 @@ namespace detail {
 inline constexpr std::array<std::string_view, 5> dialect_names = {"standard", "posix", "spring", "quartz", "aws"};
 
 constexpr bool read_dialect(std::string_view name, diagnosis& mistakes, dialect& out) {
-    for (std::size_t i = 0; i < dialect_names.size(); ++i) {
-        if (equal_ignoring_case(name, dialect_names[i])) {
-            out = static_cast<dialect>(i);
-            return true;
-        }
+    if (const std::size_t index = index_of(name, dialect_names); index < dialect_names.size()) {
+        out = static_cast<dialect>(index);
+        return true;
     }
     return mistakes.fail(name, "{} is not a cron dialect; write standard, posix, spring, quartz or aws", {quote{name}});
 }

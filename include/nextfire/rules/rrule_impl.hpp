@@ -68,7 +68,7 @@ NEXTFIRE_DEFINITION result<rrule> rrule::parse_plain(std::string_view text, cons
 
 NEXTFIRE_DEFINITION result<rrule> rrule::parse(std::string_view text, const parse_options& options) {
     const auto parse_text = [&](std::string_view each) { return parse_plain(each, options); };
-    return detail::parse_typed_or_pasted(text, parse_text, detail::continues_property);
+    return detail::parse_typed_or_pasted(text, parse_text, {detail::holds_recurrence, detail::continues_property});
 }
 
 }  // namespace nextfire

@@ -84,8 +84,7 @@ inline std::optional<std::int64_t> spacing_below(rule_view rule, std::int64_t le
     }
     const std::int64_t length = last - first;
     const bool days_matter = !is_even_grid && (seconds_per_day - length) * 1000 < least;
-    constexpr int days_to_repeat = 15'000;  // Enough to meet every kind of year.
-    for (int days = 0; next != none && days < (days_matter ? days_to_repeat : 1); ++days) {
+    for (int days = 0; next != none && days < (days_matter ? days_to_meet_each_year : 1); ++days) {
         if ((next - last) * 1000 < least) {
             return (next - last) * 1000;
         }
@@ -100,6 +99,13 @@ inline bool too_often(std::string_view text, std::int64_t spacing, std::int64_t 
                          {duration_text(spacing), duration_text(least)});
 }
 
+/// How far a walk goes: from `start`, and for `days` once both rules have begun and `settled` has passed.
+struct walk_range {
+    std::int64_t start = 0;
+    std::int64_t settled = 0;
+    std::int64_t days = days_to_meet_each_year;
+};
+
 /// Checks spacing by visiting fires, for rules that show no pattern that is simpler. All times are in milliseconds.
 class spacing_walk {
 public:
@@ -109,15 +115,14 @@ public:
     bool spend(std::int64_t steps) { return (steps_left_ -= steps) > 0; }
 
     /// Refuses `text` if a fire of `b` follows one of `a` too soon, or if there are too many to tell. Each gives its
-    /// first fire at or after a time. The walk starts at `start`, and meets every kind of year after `settled`.
+    /// first fire at or after a time.
     template <class SeekA, class SeekB>
-    bool check(SeekA a, SeekB b, std::int64_t start, std::int64_t settled, std::string_view text, diagnosis& mistakes) {
+    bool check(SeekA a, SeekB b, walk_range range, std::string_view text, diagnosis& mistakes) {
         constexpr std::int64_t none = beyond<direction::forward>;
-        constexpr std::int64_t every_kind_of_year = 41 * std::int64_t{366} * ms_per_day;
         constexpr int enough_for_a_sparse_rule = 40;
-        std::int64_t fire = seek(a, start);
-        const std::int64_t begun = std::max<std::int64_t>(fire, seek(b, start));
-        const std::int64_t end = std::max<std::int64_t>(begun, settled) + every_kind_of_year;
+        std::int64_t fire = seek(a, range.start);
+        const std::int64_t begun = std::max<std::int64_t>(fire, seek(b, range.start));
+        const std::int64_t end = std::max<std::int64_t>(begun, range.settled) + range.days * ms_per_day;
         for (int visited = 0; fire != none && (fire <= end || visited < enough_for_a_sparse_rule) && spend(0);
              ++visited) {
             const std::int64_t following = seek(b, fire + 1);

@@ -9,6 +9,11 @@
 
 namespace nextfire::detail {
 
+/// The policy of `one`, with the defaults that its kind has whatever its rhythm.
+inline dst_policy policy_of(const rule_entry& one) {
+    return rule_if<recurrence>(one) ? with_icalendar_defaults(one.policy) : one.policy;
+}
+
 /// The wall times of an entry of any kind, after its roll and before its limits. All in seconds.
 ///
 /// It has none for `@every` and `@once`, nor for an RDATE that is an instant.
@@ -71,14 +76,16 @@ private:
 
     template <direction D>
     [[nodiscard]] std::int64_t seek_unrolled(std::int64_t from) const {
-        return visit_rule(
-            entry_, overloaded{[&](const wall_rule auto& rule) { return seek_wall<D>(rule, from); },
-                               [&](const calendar_event& event) { return seek_wall<D>(event.times, from); },
-                               [&](const recurrence& set) { return seek_wall<D>(recurrence_walls{set, zone_}, from); },
-                               [&](const business_day_rule& rule) {
-                                   return seek_wall<D>(business_days{rule, entry_.adjusted->calendar}, from);
-                               },
-                               [](const elapsed_rule& /*rule*/) { return beyond<D>; }});
+        return visit_rule(entry_,
+                          overloaded{[&](const wall_rule auto& rule) { return seek_wall<D>(rule, from); },
+                                     [&](const calendar_event& event) { return seek_wall<D>(event.times, from); },
+                                     [&](const recurrence& set) {
+                                         return seek_wall<D>(recurrence_walls{set, zone_, policy_of(entry_)}, from);
+                                     },
+                                     [&](const business_day_rule& rule) {
+                                         return seek_wall<D>(business_days{rule, entry_.adjusted->calendar}, from);
+                                     },
+                                     [](const elapsed_rule& /*rule*/) { return beyond<D>; }});
     }
 
     [[nodiscard]] std::int64_t count_by_visiting(std::int64_t first, std::int64_t last, std::int64_t most) const {
@@ -93,11 +100,6 @@ private:
     const rule_entry& entry_;
     zone zone_;
 };
-
-/// The policy of `one`, with the defaults that its kind has whatever its rhythm.
-inline dst_policy policy_of(const rule_entry& one) {
-    return rule_if<recurrence>(one) ? with_icalendar_defaults(one.policy) : one.policy;
-}
 
 /// Whether `one` has single fires that are not among its `entry_walls`.
 inline bool lists_instants(const rule_entry& one) {

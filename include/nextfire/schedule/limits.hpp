@@ -126,10 +126,8 @@ struct limits {
     /// `first` is under 24 hours and `last` at most that. False if there are too many daily spans.
     bool keep_hours(std::int64_t first, std::int64_t last) {
         const ms_range range{first, last >= first ? last : last + ms_per_day};
-        for (const ms_range& known : hours) {
-            if (known == range) {
-                return true;
-            }
+        if (std::find(hours.begin(), hours.end(), range) != hours.end()) {
+            return true;
         }
         hours.insert(hours.end(), range);
         return hours.size() <= 8;

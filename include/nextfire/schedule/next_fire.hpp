@@ -66,7 +66,7 @@ constexpr std::int64_t gap_just_before(const Zone& place, const offset_span& spa
     return time - span.begin < length ? length : 0;
 }
 
-/// Turns a rule's wall times into instants. This is the only place where DST is handled.
+/// Turns a rule's wall times into instants, under a DST policy.
 ///
 /// Each span of constant offset owns a range of wall times. That is the range it shows, except that the policy may
 /// add the gap before it, or leave a fold at either end to its neighbour. A match that a span owns fires at its own

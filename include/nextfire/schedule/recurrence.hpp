@@ -67,7 +67,7 @@ struct recurrence {
 /// among its RDATE are left to the caller, since one in a fold has no wall time that names it.
 class recurrence_walls {
 public:
-    recurrence_walls(const recurrence& set, zone place) : set_{set}, zone_{place} {}
+    recurrence_walls(const recurrence& set, zone place, dst_policy policy) : set_{set}, zone_{place}, policy_{policy} {}
 
     /// The first wall time at or past `from`, in seconds, or `beyond<D>`.
     template <direction D>
@@ -99,6 +99,16 @@ public:
                (gap != 0 && is_removed({wall - gap, timestamp::form::wall}));
     }
 
+    /// Whether the wall time at the second `time` is listed, or a rule that has yet to pass its `UNTIL` matches it.
+    [[nodiscard]] bool is_current_at(std::int64_t time) const {
+        const std::int64_t wall = time + span_of(zone_, time).offset;
+        const auto matches = [&](const rrule_pattern& rule) {
+            return time <= rule.parts.utc_until().value_or(time) && seek_wall<direction::forward>(rule, wall) == wall;
+        };
+        return nearest_listed<direction::forward>(set_.added, {wall * 1000, timestamp::form::wall}) == wall * 1000 ||
+               std::any_of(set_.rules.begin(), set_.rules.end(), matches);
+    }
+
 private:
     [[nodiscard]] bool is_removed(timestamp time) const {
         return std::binary_search(set_.removed.begin(), set_.removed.end(), time, is_listed_before);
@@ -127,11 +137,10 @@ private:
         if (!until) {
             return rule.seek_before<D>(from, end);
         }
-        // In the second pass of a fold, all of the first has passed. Just after a gap, its own later times have not.
         const offset_span span = span_of(zone_, *until);
-        const std::int64_t last =
-            std::max<std::int64_t>(*until + span.offset, span.begin - 1 + span_of(zone_, span.begin - 1).offset);
-        const std::int64_t gap = gap_just_before(zone_, span, *until);
+        const std::int64_t last = last_wall_fired_by(*until, span);
+        // Just after a gap, its own later times are still to come if they are shifted.
+        const std::int64_t gap = policy_.gap == in_gap::shift ? gap_just_before(zone_, span, *until) : 0;
         std::int64_t match = rule.seek_before<D>(is_forward<D> ? from : std::min<std::int64_t>(from, last), end);
         const wall_span too_late{last - gap + 1, span.begin + span.offset - 1};
         if (gap != 0 && match >= too_late.first && match <= too_late.last) {
@@ -140,8 +149,17 @@ private:
         return match > last ? beyond<D> : match;
     }
 
+    /// In a fold, that depends on the pass on which the repeated times first fire. `span` holds the second `time`.
+    [[nodiscard]] std::int64_t last_wall_fired_by(std::int64_t time, const offset_span& span) const {
+        if (policy_.fold == in_fold::last) {
+            return std::min<std::int64_t>(time, end_of_plain_times(zone_, span, policy_) - 1) + span.offset;
+        }
+        return std::max<std::int64_t>(time + span.offset, span.begin - 1 + span_of(zone_, span.begin - 1).offset);
+    }
+
     const recurrence& set_;
     zone zone_;
+    dst_policy policy_;
 };
 
 }  // namespace nextfire::detail

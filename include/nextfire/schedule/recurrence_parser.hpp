@@ -18,8 +18,8 @@
 namespace nextfire::detail {
 
 /// As `continues_property`, where a line may also start with a clause.
-inline bool continues_recurrence(std::string_view before, std::string_view line) {
-    return !starts_clause(line) && continues_property(before, line);
+inline bool continues_recurrence(std::string_view line) {
+    return !starts_clause(line) && continues_property(line);
 }
 
 /// Reads DTSTART, RRULE, RDATE and EXDATE, in any order, into one entry.

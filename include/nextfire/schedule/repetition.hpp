@@ -32,6 +32,14 @@ public:
     /// The repeat, apart from what the calendar adds.
     [[nodiscard]] std::int64_t days() const { return days_; }
 
+    /// After how many days these fires and those of `other` repeat together, and have met every kind of year.
+    [[nodiscard]] std::int64_t days_to_repeat_with(const repetition& other) const {
+        repetition both = *this;
+        both.add_days(other.days_);
+        const bool follows_calendar = follows_calendar_ || other.follows_calendar_;
+        return follows_calendar ? both.days_to_repeat() : (std::max)(both.days_, days_to_meet_each_year);
+    }
+
     /// At most how many days a search visits before it has skipped to its end, if nothing is ever kept.
     [[nodiscard]] std::int64_t most_days_visited(bool is_zone_known) const {
         constexpr std::int64_t latest_listed_change = day_number(civil_date{2100, 1, 1}) * ms_per_day;
@@ -82,7 +90,6 @@ private:
 
     /// With the calendar and the zone. If the count of days fits the week, a few decades show all that can happen.
     [[nodiscard]] std::int64_t days_to_repeat() const {
-        constexpr std::int64_t days_to_meet_each_year = std::int64_t{years_to_repeat + 2} * 366;
         return 7 % days_ == 0 ? days_to_meet_each_year : common_multiple(days_, days_per_cycle);
     }
 

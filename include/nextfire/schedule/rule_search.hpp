@@ -53,11 +53,34 @@ std::int64_t seek_added_instants(const recurrence& set, const rule_entry& one, z
     std::int64_t best = beyond<D>;
     for (std::int64_t time = listed_from(from - reach); time != beyond<D> && precedes<D>(time - reach, best);
          time = listed_from(time + step<D>)) {
-        if (!recurrence_walls{set, place}.removes(time)) {
+        if (!recurrence_walls{set, place, policy_of(one)}.removes(time)) {
             best = nearer<D>(best, seek_elapsed<D>(elapsed_rule{}.from(instant_at(time)), one, {place, 0}, from));
         }
     }
     return best;
+}
+
+/// Whether the fire at `time` is the second of a fold, for a rule whose `UNTIL` came between the two.
+inline bool repeats_past_until(const rule_entry& one, zone place, std::int64_t time) {
+    const auto* set = rule_if<recurrence>(one);
+    if (set == nullptr || one.policy.fold != in_fold::both || one.rolls()) {
+        return false;
+    }
+    const entry_walls walls{one, place};
+    return fire_finder{walls, place, policy_of(one)}.effect_on(time / 1000) == dst_effect::repeated &&
+           !recurrence_walls{*set, place, policy_of(one)}.is_current_at(time / 1000);
+}
+
+/// The fires of the wall times of `one`.
+template <direction D>
+std::int64_t seek_walls(const rule_entry& one, zone place, std::int64_t from, std::int64_t limit) {
+    for (;;) {
+        const std::int64_t fire = seek_fire<D>(entry_walls{one, place}, place, policy_of(one), from, limit);
+        if (fire == beyond<D> || !repeats_past_until(one, place, fire)) {
+            return fire;
+        }
+        from = fire + step<D>;
+    }
 }
 
 /// For an entry of any kind.
@@ -69,7 +92,7 @@ std::int64_t seek_any_rule(const rule_entry& one, const search_context& context,
     if (const auto* elapsed = rule_if<elapsed_rule>(one)) {
         fire = seek_elapsed<D>(*elapsed, one, context, from);
     } else {
-        fire = seek_fire<D>(entry_walls{one, place}, place, policy_of(one), from, limit);
+        fire = seek_walls<D>(one, place, from, limit);
     }
     if (const auto* set = rule_if<recurrence>(one); set != nullptr && set->adds_instants()) {
         fire = nearer<D>(fire, seek_added_instants<D>(*set, one, place, from));

@@ -95,7 +95,7 @@ public:
     /// Drops the fires before `start`.
     [[nodiscard]] schedule starting(moment start) const;
 
-    /// Drops the fires after `end`. A date keeps all of that day.
+    /// Drops the fires after `end`. A date keeps all of that day; a `sys_days` is an instant, midnight in UTC.
     [[nodiscard]] schedule ending(moment end) const;
 
     /// Keeps the fires from `first` to `last` after each midnight, both included. `during(22h, 6h)` is the night.
@@ -123,6 +123,7 @@ public:
     }
 
     /// Drops the fires from `first` to `last`, both included. Either both are instants, or neither is.
+    /// Here a `sys_days` is an instant, midnight in UTC: for whole days, give `year_month_day` or `local_days`.
     [[nodiscard]] schedule except(moment first, moment last) const;
 
     /// Drops the fires on each day on which `rule` matches at any time: `"* * * nov thu#4"_cron` is Thanksgiving.
@@ -131,9 +132,12 @@ public:
     /// The same with a frequency rule: `every(2).weeks().on(Friday)`.
     [[nodiscard]] schedule except_days(const frequency& rule) const;
 
-    /// Moves each fire that is not on a business day of `calendar` to one that is, at the same wall time. Windows and
-    /// exclusions judge it there. An interval has no wall time to keep, so one throws.
-    [[nodiscard]] schedule roll(roll_convention convention, const business_calendar& calendar = {}) const;
+    /// Moves each fire that is not on a business day to one that is, at the same wall time. Windows and exclusions
+    /// judge it there. A rule keeps its holidays and weekend. An interval has no wall time to keep, so one throws.
+    [[nodiscard]] schedule roll(roll_convention convention) const;
+
+    /// The same, with `calendar` in place of any that a rule has.
+    [[nodiscard]] schedule roll(roll_convention convention, const business_calendar& calendar) const;
 
     /// Moves every fire by `offset` of elapsed time, after all else: `shift(-10min)` is a reminder. Shifts add up.
     template <class Rep, class Period>

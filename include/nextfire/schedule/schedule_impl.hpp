@@ -15,7 +15,7 @@
 namespace nextfire {
 
 NEXTFIRE_DEFINITION void detail::require_quick_search(const rule_list& all) {
-    if (is_too_slow(all)) {
+    if (is_too_slow_to_search(all)) {
         raise(too_slow_to_search);
     }
 }
@@ -33,14 +33,14 @@ NEXTFIRE_DEFINITION schedule::schedule(const rrule& rule)
 
 NEXTFIRE_DEFINITION result<schedule> schedule::parse(std::string_view text, const parse_options& options) {
     const auto parse_text = [&](std::string_view each) { return parse_plain(each, options); };
-    return detail::parse_typed_or_pasted(text, parse_text, detail::continues_recurrence);
+    return detail::parse_typed_or_pasted(text, parse_text, {detail::holds_recurrence, detail::continues_recurrence});
 }
 
 NEXTFIRE_DEFINITION result<schedule> schedule::parse_plain(std::string_view text, const parse_options& options) {
     detail::diagnosis mistakes{text};
     const bool fits = detail::check_size(text, mistakes);
     schedule parsed{fits ? detail::parse_schedule(text, options, mistakes) : detail::rule_list{}};
-    if (!mistakes.failed() && detail::is_too_slow(parsed.inside_)) {
+    if (!mistakes.failed() && detail::is_too_slow_to_search(parsed.inside_)) {
         mistakes.fail(detail::trim(text), detail::too_slow_to_search);
     }
     if (mistakes.failed()) {
@@ -112,12 +112,17 @@ NEXTFIRE_DEFINITION schedule schedule::except_days(const frequency& rule) const 
     return edited([&](detail::rule_entry& one) { one.edit_limits().excluded_days.add(rule); });
 }
 
-NEXTFIRE_DEFINITION schedule schedule::roll(roll_convention convention, const business_calendar& calendar) const {
+NEXTFIRE_DEFINITION schedule schedule::roll(roll_convention convention) const {
     return edited([&](detail::rule_entry& one) {
         if (!detail::can_roll(one)) {
             detail::raise(detail::interval_cannot_roll);
         }
         one.edit_adjustments().roll = convention;
+    });
+}
+
+NEXTFIRE_DEFINITION schedule schedule::roll(roll_convention convention, const business_calendar& calendar) const {
+    return roll(convention).edited([&](detail::rule_entry& one) {
         one.edit_adjustments().calendar = detail::access::inside(calendar);
     });
 }
@@ -187,11 +192,8 @@ NEXTFIRE_DEFINITION std::size_t schedule::hash() const {
 }
 
 NEXTFIRE_DEFINITION bool schedule::equals(const schedule& other) const {
-    bool same = inside_.size() == other.inside_.size();
-    for (std::size_t i = 0; same && i < inside_.size(); ++i) {
-        same = *inside_.begin()[i] == *other.inside_.begin()[i];
-    }
-    return same;
+    return std::equal(inside_.begin(), inside_.end(), other.inside_.begin(), other.inside_.end(),
+                      [](const detail::rule_list& a, const detail::rule_list& b) { return *a == *b; });
 }
 
 NEXTFIRE_DEFINITION schedule on_business_days(const frequency& months, std::initializer_list<int> places,

@@ -9,6 +9,7 @@
 #include <nextfire/rules/spacing.hpp>
 #include <nextfire/schedule/daily_times.hpp>
 #include <nextfire/schedule/entry_facts.hpp>
+#include <nextfire/schedule/repetition.hpp>
 #include <nextfire/schedule/rule_entry.hpp>
 #include <nextfire/schedule/search_cost.hpp>
 
@@ -16,8 +17,8 @@ namespace nextfire::detail {
 
 /// Checks `min_period`, within each entry and between them.
 ///
-/// It accepts only what it can show to be safe: from the times of day, or else by walking the fires through every kind
-/// of year. What is too tangled for either is refused.
+/// It accepts only what it can show to be safe: from the times of day, or else by walking the fires until they
+/// repeat. What is too tangled for either is refused.
 class schedule_spacing {
 public:
     schedule_spacing(std::int64_t least, diagnosis& mistakes) : least_{least}, walk_{least}, mistakes_{mistakes} {}
@@ -135,8 +136,10 @@ private:
         const auto seeker = [&](const rule_entry& one) {
             return [this, &one, on_wall_clock](std::int64_t from) { return seek(one, from, on_wall_clock); };
         };
-        return walk_.check(seeker(a), seeker(b), may_be_past(a) || may_be_past(b) ? 0 : year_2025,
-                           (std::max)(settled_from(a), settled_from(b)), text, mistakes_);
+        const walk_range range{may_be_past(a) || may_be_past(b) ? 0 : year_2025,
+                               (std::max)(settled_from(a), settled_from(b)),
+                               repetition{a, {}, {}}.days_to_repeat_with({b, {}, {}})};
+        return walk_.check(seeker(a), seeker(b), range, text, mistakes_);
     }
 
     std::int64_t least_;

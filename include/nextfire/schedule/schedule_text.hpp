@@ -154,11 +154,10 @@ inline void append_policy(std::string& out, dst_policy policy) {
 
 /// Whether every entry has a zone, and the same one.
 inline bool has_one_zone(const rule_list& all) {
-    bool same = all.size() > 0;
-    for (const rule_list& one : all) {
-        same = same && one->has_zone && one->own_zone == (*all.begin())->own_zone;
-    }
-    return same;
+    const auto has_first_zone = [&](const rule_list& one) {
+        return one->has_zone && one->own_zone == (*all.begin())->own_zone;
+    };
+    return all.size() > 0 && std::all_of(all.begin(), all.end(), has_first_zone);
 }
 
 inline std::string schedule_text(const rule_list& all) {

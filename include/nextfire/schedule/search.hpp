@@ -190,8 +190,9 @@ std::int64_t seek_union(const rule_list& all, const search_context& context, std
 /// The first fire of any of `all` strictly past `time`.
 template <direction D>
 std::optional<instant> seek_schedule(const rule_list& all, const schedule_context& given, instant time) {
-    // An interval with no anchor counts from the time asked about, so it has no fire before that.
-    const search_context context{given.default_zone, count_of(given.origin.value_or(time))};
+    // An interval with no anchor counts from the time asked about. It has no past, however it is shifted.
+    const instant anchor = given.origin.value_or(is_forward<D> ? time : instant_at(last_written_ms));
+    const search_context context{given.default_zone, count_of(anchor)};
     const std::int64_t from = first_past<D>(time);
     if (precedes<D>(last_fire<D>, from)) {
         return std::nullopt;

@@ -223,7 +223,11 @@ private:
     double filter_per_day_ = 0;  ///< For each day whose fires are removed.
 };
 
+/// Whether one search could take more than `most_search_steps`. That of a lone rule with no clause cannot.
 inline bool is_too_slow_to_search(const rule_list& all) {
+    if (all.is_single() && !all->limited && !all->adjusted && rule_if<recurrence>(*all) == nullptr) {
+        return false;
+    }
     double at_worst = 0;
     for (const rule_list& one : all) {
         at_worst += search_bound{*one}.at_worst();
@@ -238,11 +242,6 @@ inline bool is_too_slow_to_search(const rule_list& all) {
         total += search_bound{**one}.by_covering(share, steps_left);
     }
     return total > most_search_steps;
-}
-
-inline bool is_too_slow(const rule_list& all) {
-    const bool is_plain = all.is_single() && !all->limited && !all->adjusted && rule_if<recurrence>(*all) == nullptr;
-    return !is_plain && is_too_slow_to_search(all);
 }
 
 }  // namespace nextfire::detail

@@ -42,7 +42,7 @@ inline bool is_reversed(timestamp start, timestamp end, const zone& where) {
     if (start.kind == end.kind) {
         return end.ms < start.ms;
     }
-    return on_the_wall(end) + (end.kind == timestamp::form::date ? ms_per_day - 1 : 0) < on_the_wall(start);
+    return on_the_wall({last_ms_of(end), end.kind}) < on_the_wall(start);
 }
 
 /// Refuses the `end_date` of any of `objects` that comes before `start`, the value of `start_date`.

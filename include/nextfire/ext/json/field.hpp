@@ -35,7 +35,7 @@ inline bool contains(const word_list& words, std::string_view word) {
 /// `name` in lower case, with no `_`, `-` or space: what "Every 15 minutes" and "every_15_minutes" have in common.
 inline std::string bare_name(std::string_view name) {
     const bool is_ascii = std::ranges::none_of(name, is_continuation);
-    std::string letters{is_ascii ? name : tidy_text{name, nullptr}.text()};
+    std::string letters{is_ascii ? name : tidy_text{name, {}}.text()};
     std::erase_if(letters, [](char c) { return c == '_' || c == '-' || is_space(c); });
     std::ranges::transform(letters, letters.begin(), to_lower);
     return letters;
@@ -65,8 +65,7 @@ inline std::string_view intended_key(std::string_view key, const word_list& know
         return {};
     }
     const std::string word = bare_name(key);
-    name_guesser guesser{word};
-    guesser.improves(word + "???");  // Three edits away, so that only two or fewer can improve on it.
+    name_guesser guesser{word, 2};
     std::string_view nearest;
     for (const std::string_view name : known) {
         const std::string letters = bare_name(name);
@@ -221,9 +220,9 @@ public:
 
     /// The value if it is a whole number from `low` to `high`, however written: 5, 5.0, "5", " 05".
     [[nodiscard]] std::optional<int> integer_within(int low, int high) const {
-        const double number = value_->is_number() ? value_->get<double>() : digits_of(word());
-        if (number >= low && number <= high && number == std::floor(number)) {
-            return static_cast<int>(number);
+        const std::optional<double> number = value_->is_number() ? value_->get<double>() : number_in(word());
+        if (number && *number >= low && *number <= high && *number == std::floor(*number)) {
+            return static_cast<int>(*number);
         }
         return std::nullopt;
     }
@@ -232,7 +231,8 @@ public:
     [[nodiscard]] int integer(int low, int high, std::optional<int> fallback = {}) const {
         const std::optional<int> number = missing() ? fallback : integer_within(low, high);
         if (!number) {
-            refuse(compose("a whole number in the range {}-{}", {low, high}));
+            refuse(
+                compose(low < 0 ? "a whole number from {} to {}" : "a whole number in the range {}-{}", {low, high}));
         }
         return *number;
     }
@@ -291,13 +291,12 @@ public:
 private:
     json_field(const nlohmann::json& value, std::string path) : value_{&value}, path_{std::move(path)} {}
 
-    /// The whole number that `text` spells; otherwise -1, which no range here includes.
-    /// "1.000" is refused, since it is a thousand in much of the world.
-    static double digits_of(std::string_view text) {
+    /// The whole number that `text` spells, if any. "1.000" is refused, since it is a thousand in much of the world.
+    static std::optional<double> number_in(std::string_view text) {
         detail::scanner in{text};
-        in.take('+');
-        const std::int64_t number = in.number();
-        return in.done() || in.rest() == ".0" || in.rest() == ".00" ? static_cast<double>(number) : -1;
+        const std::optional<std::int64_t> number = in.signed_number();
+        const bool is_whole = in.done() || in.rest() == ".0" || in.rest() == ".00";
+        return number && is_whole ? std::optional{static_cast<double>(*number)} : std::nullopt;
     }
 
     [[nodiscard]] std::string shown() const {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <cstdio>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -28,7 +26,7 @@ inline constexpr std::size_t max_json_depth = 128;
 
 /// JSON that is still text: a literal, a `std::string` or a `std::string_view`.
 template <class T>
-concept json_text = !nlohmann::detail::is_basic_json<T>::value && std::is_convertible_v<const T&, std::string_view>;
+concept json_text = !requires { typename T::json_pointer; } && std::is_convertible_v<const T&, std::string_view>;
 
 /// Whether a JSON text may have comments, as `// ...` and `/* ... */`. People write them, and programs do not.
 enum class json_comments { allow, refuse };
@@ -195,11 +193,9 @@ private:
         if (stray.length < 2) {
             return {};
         }
-        std::array<char, 16> name{};
-        std::snprintf(name.data(), name.size(), "U+%04X", static_cast<unsigned>(stray.code));
         return compose(is_odd_space(stray) ? "{} is a no-break or other special space; replace each with a plain space"
                                            : "the character {} can only stand inside double quotes",
-                       {name.data()});
+                       {code_point_name(stray.code)});
     }
 
     std::string_view text_;

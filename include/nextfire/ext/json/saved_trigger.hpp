@@ -30,6 +30,7 @@ struct read_options {
     /// The scheduler's default zone. It is not put into the triggers, but some can only be checked or counted with it.
     nextfire::zone zone{};
     /// Whether an n8n workflow that is archived, or has no schedule, gives no triggers rather than an error.
+    /// It is then read as one of a list, so its triggers are named `workflow: node`.
     bool allow_unscheduled = false;
 };
 

@@ -28,7 +28,7 @@ inline schedule each_period_after(instant activation, std::chrono::seconds perio
 
 /// The words of a cron expression, without what pasting adds.
 inline std::vector<std::string> cron_words(std::string_view text) {
-    const tidy_text tidy{text, nullptr};
+    const tidy_text tidy{text, {}};
     scanner in{tidy.text()};
     std::vector<std::string> words;
     for (std::string_view word = in.word(); !word.empty(); word = in.word()) {
@@ -93,9 +93,7 @@ inline std::string read_time(const json_field& value, std::string_view fallback)
     if (!second) {
         value.refuse("a 24-hour time in the range 00:00-23:59");
     }
-    std::string text;
-    append_clock(text, *second);
-    return text;
+    return clock_text(*second);
 }
 
 /// The weekday that `value` numbers or names, where Sunday is 0.

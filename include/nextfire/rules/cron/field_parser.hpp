@@ -160,8 +160,8 @@ private:
         }
         if (key_.empty()) {
             return mistakes_.fail({letter, 1},
-                                  "H picks a value from a key, and there is none; give the job a name, "
-                                  "set parse_options::key, or write a number");
+                                  "H picks a value from a key, and there is none; set parse_options::key, "
+                                  "or give the text itself to add() with a name, or write a number");
         }
         const auto choices =
             std::clamp<std::int64_t>(range.last - range.first + 1, 1, repeats ? range.stride : field_.size());

@@ -15,9 +15,6 @@ namespace nextfire::detail {
 inline constexpr int first_cron_year = 1970;
 inline constexpr int last_cron_year = 2199;
 
-/// Every kind of year (leap or not, starting on each weekday) comes round within this many years.
-inline constexpr int years_to_repeat = 40;
-
 inline constexpr std::uint64_t all_hours = bit_range(0, 23);
 inline constexpr std::uint64_t all_month_days = bit_range(1, 31);
 inline constexpr std::uint64_t all_months = bit_range(1, 12);

@@ -71,19 +71,20 @@ public:
 
     /// Reads the value of DTSTART.
     void read_start(const property_head& head) {
-        if (start_) {
+        if (has_start_) {
             mistakes_.fail(head.name, "DTSTART is given twice; put ' ; ' between two recurrences");
         }
         const std::string_view value = take_icalendar_value(in_);
         start_ = read_icalendar_time(value, mistakes_);
-        if (start_->kind == timestamp::form::utc && !head.zone_name.empty() && !names_utc(head.zone_name)) {
+        has_start_ = true;
+        if (start_.kind == timestamp::form::utc && !head.zone_name.empty() && !names_utc(head.zone_name)) {
             mistakes_.fail(value, "this time ends in Z, for UTC, but TZID is {}; remove the Z or the TZID",
                            {quote{head.zone_name}});
         }
-        zone_name_ = start_->kind == timestamp::form::utc ? "UTC" : head.zone_name;
+        zone_name_ = start_.kind == timestamp::form::utc ? "UTC" : head.zone_name;
     }
 
-    [[nodiscard]] std::optional<timestamp> start() const { return start_; }
+    [[nodiscard]] std::optional<timestamp> start() const { return has_start_ ? std::optional{start_} : std::nullopt; }
 
     /// Of DTSTART; empty if it names none.
     [[nodiscard]] std::string_view zone_name() const { return zone_name_; }
@@ -97,7 +98,7 @@ private:
     /// A rule may end in a semicolon, which is also what parts the rules of a schedule.
     [[nodiscard]] bool starts_another(property_kind kind, scanner ahead) const {
         ahead.letters();
-        return (kind == property_kind::start && start_) || (kind == property_kind::rrule && ahead.peek() == '=');
+        return (kind == property_kind::start && has_start_) || (kind == property_kind::rrule && ahead.peek() == '=');
     }
 
     property_head read_head(property_kind kind) {
@@ -165,7 +166,8 @@ private:
 
     scanner& in_;
     diagnosis& mistakes_;
-    std::optional<timestamp> start_;
+    timestamp start_;  // Not an optional, which g++ 16 takes for uninitialised here.
+    bool has_start_ = false;
     std::string_view zone_name_;
 };
 
@@ -180,11 +182,11 @@ inline bool holds_recurrence(std::string_view text) {
     return !in.done();
 }
 
-/// Whether the white space that starts `line` is a fold in the line of iCalendar `before`, and not just an indent.
-inline bool continues_property(std::string_view before, std::string_view line) {
+/// Whether the white space that starts `line` is a fold in a line of iCalendar, and not just an indent.
+inline bool continues_property(std::string_view line) {
     scanner name{trim(line)};
     const bool is_later_part = !equal_ignoring_case(name.letters(), "FREQ") && name.peek() == '=';
-    return (is_later_part || !starts_recurrence(trim(line))) && holds_recurrence(before);
+    return is_later_part || !starts_recurrence(trim(line));
 }
 
 }  // namespace nextfire::detail

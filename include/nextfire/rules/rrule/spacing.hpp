@@ -48,7 +48,7 @@ inline bool check_rrule_spacing(const rrule_pattern& rule, std::string_view text
         walk.spend(steps_per_leap(rule.parts));
         return rule_view{rule}.seek_ms(from);
     };
-    return walk.check(seek, seek, 0, 0, text, mistakes);
+    return walk.check(seek, seek, {}, text, mistakes);
 }
 
 }  // namespace nextfire::detail

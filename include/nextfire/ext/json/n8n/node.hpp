@@ -10,6 +10,7 @@
 #include <nextfire/ext/json/n8n/older_nodes.hpp>
 #include <nextfire/ext/json/n8n/parameters.hpp>
 #include <nextfire/ext/json/n8n/schedule_trigger.hpp>
+#include <nextfire/runtime/detail/capture.hpp>
 
 // One of n8n's three nodes that start a workflow by the clock, or its bare parameters.
 namespace nextfire::detail::n8n {
@@ -129,9 +130,8 @@ private:
     /// The union of the rules in `list`. n8n saves and runs a node that has none, but no one writes that by hand.
     template <class RuleReader>
     [[nodiscard]] schedule read_rules(const json_field& list) const {
-        constexpr std::size_t most_rules = 1024;
-        if (list.value().size() > most_rules) {
-            list.fail("{} rules are more than the limit of {}", {list.value().size(), most_rules});
+        if (list.value().size() > max_rules) {
+            list.fail("{} rules are more than the limit of {}", {list.value().size(), max_rules});
         }
         std::vector<schedule> rules;
         list.for_each([&](const json_field& item) { rules.push_back(RuleReader{item, scope_}.read()); });
@@ -141,7 +141,8 @@ private:
         if (rules.empty()) {
             scope_.warn(list, "there is no rule, so this node never fires");
         }
-        return any_of(rules);
+        // A rule of n8n's may be several of ours, so the union can still be too large.
+        return list.accept(capture([&] { return any_of(rules); }));
     }
 
     const json_field& node_;
