@@ -35,6 +35,7 @@ TEST_CASE("each run in memory has a negative id of its own, even beside another 
     std::set<nf::run_id> ids;
     for (const nf::run& run : sim.runs) {
         CHECK(run.id.value < 0);
+        CHECK(run.id.value > -(std::int64_t{1} << 53));  // So a JSON number holds it exactly.
         ids.insert(run.id);
     }
     CHECK(ids.size() == 6);

@@ -135,6 +135,36 @@ TEST_CASE("a checkpoint waits out a brief outage") {
     CHECK(answer.get().has_value());
 }
 
+TEST_CASE("a run that ends with its checkpoint's error, in an outage longer than the lease, starts again") {
+    const scratch_database database{engine::postgres};
+    std::promise<void> started;
+    std::promise<void> store_has_gone;
+    std::promise<void> gave_up;
+    live_member member{database.address(), 2s};
+    member->handle("import", [&](const nf::run& run) -> nf::result<void> {
+        if (run.attempt > 1) {
+            return {};
+        }
+        started.set_value();
+        store_has_gone.get_future().wait();
+        nf::result<void> saved = run.checkpoint("page 1");
+        gave_up.set_value();
+        return saved;
+    });
+    const nf::job_id id = member->add(nf::manual, nf::handler_call{"import"}, {.name = "import"});
+    member->start();
+    member->run_now(id);
+    started.get_future().wait();
+    {
+        const std::shared_ptr<void> outage = take_away(database);
+        store_has_gone.set_value();
+        gave_up.get_future().wait();
+    }
+
+    REQUIRE(eventually([&] { return !member->history(id).empty(); }));
+    CHECK(member->history(id).front().outcome == nf::outcome::succeeded);
+}
+
 TEST_CASE("an edit that cannot be committed throws, and changes nothing here or after a restart") {
     FOR_EACH_STORE(database);
     {

@@ -256,7 +256,12 @@ public:
         if (!with_attempt(key, [&](attempt& current) { write = current.source().checkpoint(current, text); })) {
             return make_error("the attempt has ended, so its checkpoint is not kept; call checkpoint() before that");
         }
-        return write ? write(key) : result<void>{};
+        result<void> saved = write ? write(key) : result<void>{};
+        if (!saved) {
+            // The error is how the job hears of any request to stop, so its ending then is no failure of its own.
+            stop_requested(key);
+        }
+        return saved;
     }
 
 private:

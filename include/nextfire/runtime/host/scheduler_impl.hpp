@@ -235,8 +235,9 @@ private:
     static constexpr std::chrono::milliseconds store_patience{250};
 
     static engine* add_engine(scheduler_core& core, const zone& fallback) {
-        // From the time, so that a later process gives its runs other ids.
-        const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+        // From the time, so that a later process gives its runs other ids. In microseconds, so that JavaScript can
+        // hold them exactly.
+        const std::chrono::microseconds now = bounded_us(std::chrono::system_clock::now().time_since_epoch());
         const auto added = std::make_shared<engine>(core.time(), core.mail(), fallback, -1 - now.count());
         core.add_source(added);
         return added.get();
