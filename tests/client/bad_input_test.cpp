@@ -109,7 +109,7 @@ TEST_CASE("a client on a store that is only inspected reads, and cannot write") 
     const nf::client viewer{database.is_sqlite() ? nf::store{nf::sqlite_store::inspect(database.address()).value()}
                                                  : nf::store{nf::postgres_store::inspect(database.address()).value()}};
 
-    CHECK_THAT(refusal(viewer.enqueue({"quick"})), says("read"));
+    CHECK_THAT(refusal(viewer.enqueue({"quick"})), says("only to be read; use connect()"));
     CHECK_THAT(refusal(viewer.cancel(id)), says("read"));
     CHECK(ids_of(viewer.runs().value()) == run_ids{id});
     CHECK(viewer.health().value().waiting == 1);

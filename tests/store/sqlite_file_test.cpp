@@ -108,6 +108,11 @@ TEST_CASE_METHOD(sqlite_file, "a path that cannot hold a SQLite store gets a cle
     CHECK(snapshot().empty());
 }
 
+TEST_CASE("a PostgreSQL URL is no SQLite file, and its password is not shown") {
+    const std::string message = nf::sqlite_store::open("postgresql://app:secret@db/app").error().message();
+    CHECK_THAT(message, says("postgres_store") && !says("secret"));
+}
+
 TEST_CASE_METHOD(sqlite_file, "an empty file becomes a SQLite store, in WAL mode") {
     std::ofstream{path}.close();
     const nf::store opened = nf::sqlite_store::open(path).value();

@@ -44,7 +44,11 @@ std::string span_text(std::chrono::milliseconds span) {
 }
 
 std::string cause_text(const nf::run_record& record) {
-    return record.manual ? "manual" : compose(record.backfill ? "backfill of {}" : "{}", {record.trigger});
+    if (record.manual) {
+        return "manual";
+    }
+    const std::string trigger = record.trigger.empty() ? "its schedule" : record.trigger;
+    return record.backfill ? "backfill of " + trigger : trigger;
 }
 
 std::string outcome_text(const nf::run_record& record) {

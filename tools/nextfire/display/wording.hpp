@@ -23,7 +23,7 @@ std::string local_text(nf::instant time, const nf::zone& where);
 /// "250 ms", "4.2 s", "3m 05s", "2h 10m", "3d 4h".
 std::string span_text(std::chrono::milliseconds span);
 
-/// What started a run: "manual", the trigger's name, or "backfill of" that.
+/// What started a run: "manual", the trigger's name or "its schedule", or "backfill of" that.
 std::string cause_text(const nf::run_record& record);
 
 /// "succeeded", or for a stretch "missed 12".

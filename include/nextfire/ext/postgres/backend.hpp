@@ -30,6 +30,9 @@ public:
     [[nodiscard]] bool is_shared() const override { return true; }
 
     std::unique_ptr<sql_transaction> begin(const transaction_options& options) override {
+        if (is_read_only_ && options.kind != transaction_kind::read) {
+            fail("the store was opened only to be read; use connect() to change it");
+        }
         turnstile::turn turn = options.is_urgent ? nullptr : callers_.enter(patience_, options.give_up);
         // That an idle connection has broken shows only on use, and then the others most likely have too.
         if (std::optional<session> idle = take_idle()) {
@@ -140,7 +143,7 @@ private:
     /// Begins a transaction, and overrides for its length whatever the server, the database or the role has set that
     /// the store depends on. A queue's statistics are always far out, so the planner is kept to the indexes.
     [[nodiscard]] std::string opening(const transaction_options& options, const session& used) const {
-        const bool only_reads = is_read_only_ || options.kind == transaction_kind::read;
+        const bool only_reads = options.kind == transaction_kind::read;
         const std::int64_t timeout = patience_for(options).count();
         std::string script = compose(
             R"sql(

@@ -15,6 +15,10 @@ namespace nextfire {
 NEXTFIRE_DEFINITION result<sqlite_store> sqlite_store::open_for(store_access access,
                                                                 const std::filesystem::path& path) {
     return detail::capture([&] {
+        // It is not quoted, since it may hold a password.
+        if (path.u8string().starts_with(u8"postgresql://") || path.u8string().starts_with(u8"postgres://")) {
+            detail::raise("sqlite_store takes the path of a file; open a PostgreSQL URL with postgres_store");
+        }
         return sqlite_store{make_store(std::make_unique<detail::sqlite::backend>(path, access), access).value()};
     });
 }
