@@ -139,9 +139,9 @@ TEST_CASE("min_period holds for bare rules, and refuses a union that it cannot s
 
 TEST_CASE("the last date there is stands for no end") {
     const nf::schedule daily = "0 9 * * *";
-    const auto last = std::chrono::local_days::max();
-    CHECK(daily.ending(last).next(at("2027-01-01")) == at("2027-01-01T09:00Z"));
-    CHECK_FALSE(daily.except(2027y / std::chrono::June / 1, last).next(at("2027-06-01")));
+    const auto no_end = local_days::max();
+    CHECK(daily.ending(no_end).next(at("2027-01-01")) == at("2027-01-01T09:00Z"));
+    CHECK_FALSE(daily.except(2027y / June / 1, no_end).next(at("2027-06-01")));
 }
 
 TEST_CASE("a union that could take over a second to search is refused") {

@@ -70,7 +70,7 @@ TEST_CASE("after edits from many threads while jobs run, every member agrees wit
     std::list<std::future<void>> editors;
     for (nf::scheduler<>& member : fleet) {
         for (int count = 0; count < 2; ++count) {
-            const auto seed = static_cast<unsigned>(100 * Catch::rngSeed() + editors.size());
+            const unsigned seed = 100 * Catch::rngSeed() + static_cast<unsigned>(editors.size());
             editors.push_back(std::async(std::launch::async, edit_at_random, std::ref(member), seed));
         }
     }

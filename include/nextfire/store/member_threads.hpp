@@ -78,10 +78,11 @@ private:
             core_->observe();
             if (done) {
                 worker_->finish_round(*plan, *std::move(done));
+                is_saved = !worker_->has_put_off_ends();
             } else {
                 worker_->fail_round(*plan, done.error().message());
+                is_saved = false;
             }
-            is_saved = done.has_value() && !worker_->has_put_off_ends();
             pass_on();
         }
         held.unlock();

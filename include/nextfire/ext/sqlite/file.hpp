@@ -69,7 +69,8 @@ public:
             const connection lock_file = open_lock_file(SQLITE_OPEN_READONLY);
             sqlite3_file* raw = raw_file_of(lock_file);
             int is_held = 0;
-            return raw->pMethods && raw->pMethods->xCheckReservedLock(raw, &is_held) == SQLITE_OK && is_held == 0;
+            return raw->pMethods != nullptr && raw->pMethods->xCheckReservedLock(raw, &is_held) == SQLITE_OK &&
+                   is_held == 0;
         } catch (const store_error&) {
             return false;  // The lock file is gone, or is not for this user to read.
         }
