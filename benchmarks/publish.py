@@ -105,7 +105,7 @@ def chart(rows: list[Row]) -> Iterator[str]:
         for row in rows
         if row.peer and row.unit == "ns" and row.peer_name.startswith(PROJECTS) and "compile" not in row.name
     ]
-    width, height = x_of(TICKS[-1]) + 70, TOP + ROW_HEIGHT * len(races) + 8
+    width, height = x_of(TICKS[-1]) + 117, TOP + ROW_HEIGHT * len(races) + 8
     yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
     yield '     font-family="sans-serif" font-size="12">'
     yield f'<rect width="{width}" height="{height}" fill="white"/>'

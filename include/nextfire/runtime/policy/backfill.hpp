@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <nextfire/core/iso8601.hpp>
 #include <nextfire/core/result.hpp>
+#include <nextfire/runtime/job_options.hpp>
 #include <nextfire/runtime/policy/aiming.hpp>
 #include <nextfire/schedule/fire_count.hpp>
 
